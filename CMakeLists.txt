@@ -27,6 +27,7 @@ add_subdirectory(src/devlib)
 add_subdirectory(src/kernel)
 add_subdirectory(src/frontend/ptx)
 add_subdirectory(src/frontend/cuda)
+add_subdirectory(src/frontend/opencl)
 add_subdirectory(src/compiler)
 
 add_subdirectory(src/cli)

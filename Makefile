@@ -36,7 +36,6 @@ lint: build
 	scripts/lint.sh $(BUILD)
 
 bench: product
-	@scripts/setup.sh bench
 	python3 bench/run.py
 	python3 bench/blas.py
 

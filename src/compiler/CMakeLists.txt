@@ -69,7 +69,7 @@ heddle_llvm_component(heddle-passes
     transform/SpecializeShape.cpp
     transform/UnpackArguments.cpp
     transform/WidenIndices.cpp
-  USES heddle-frontend-cuda heddle-devlib)
+  USES heddle-frontend-cuda heddle-frontend-opencl heddle-devlib)
 
 # Loaded on the first cache miss, so that a warm start does not pay for LLVM.
 add_library(heddle-compiler MODULE Library.cpp)

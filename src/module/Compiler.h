@@ -3,31 +3,14 @@
 
 #pragma once
 
+#include "module/KernelVariant.h"
 #include "module/Module.h"
-#include "support/Target.h"
 
-#include <array>
-#include <cstdint>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace heddle {
-
-/// Everything, besides its module, that decides a kernel's machine code.
-struct KernelVariant {
-  Engine engine = Engine::Auto;
-  Isa isa = Isa::Native;
-  /// The block's shape. An extent of 0 makes code that serves any extent in that dimension.
-  std::array<std::uint32_t, 3> blockSize{};
-  /// Set if the grid has 2^31 threads or more along x, so that a thread's index may overflow an
-  /// int.
-  bool hugeGrid = false;
-  /// Makes each warp a fiber, so that the runtime chooses their order.
-  bool scheduleWarps = false;
-
-  auto operator<=>(const KernelVariant &) const = default;
-};
 
 /// clang's device bitcode for a CUDA source that was compiled with -rdc.
 struct DeviceObject {

@@ -89,6 +89,17 @@ struct Services {
   void (*exit)(const BlockContext *);
 };
 
+/// The threads of which a grid is one part. They are cut into blocks of `blockSize`, but for the
+/// last along each axis, which may be smaller.
+struct Range {
+  std::array<std::uint64_t, 3> offset; ///< What the first thread's coordinates count from.
+  std::array<std::uint64_t, 3> threads;
+  std::array<std::uint64_t, 3> blocks;
+  std::array<std::uint64_t, 3> firstBlock; ///< Where the grid begins.
+  std::array<std::uint32_t, 3> blockSize;
+  std::uint32_t dimensions;
+};
+
 /// Nothing in it changes while its block runs.
 struct BlockContext {
   const Services *services;
@@ -107,6 +118,7 @@ struct BlockContext {
   std::uint32_t dynamicSharedBytes;
   std::uint32_t workerId;
   std::uint32_t workerCount;
+  Range range;
 };
 
 /// What one call of a kernel's entry runs.

@@ -244,8 +244,11 @@ Value *bindOperation(CallInst &call, Operation operation, unsigned site) {
   };
   auto constant = [&] { return cast<ConstantInt>(call.getArgOperand(0))->getZExtValue(); };
   auto field = [&](std::size_t offset) {
-    return builder.read(offset + (call.arg_empty() ? 0 : constant() * sizeof(std::uint32_t)),
-                        call.getType());
+    const unsigned bytes = call.getType()->getIntegerBitWidth() / 8;
+    return builder.read(offset + (call.arg_empty() ? 0 : constant() * bytes), call.getType());
+  };
+  auto rangeField = [&](std::size_t offset) {
+    return field(offsetof(BlockContext, range) + offset);
   };
   auto service = [&](std::size_t offset) {
     return builder.callService(offset, call.getType(), SmallVector<Value *>(call.args()));
@@ -262,6 +265,18 @@ Value *bindOperation(CallInst &call, Operation operation, unsigned site) {
     return field(offsetof(BlockContext, gridSize));
   case Operation::DynamicSharedBytes:
     return field(offsetof(BlockContext, dynamicSharedBytes));
+  case Operation::RangeDimensions:
+    return rangeField(offsetof(abi::Range, dimensions));
+  case Operation::RangeOffset:
+    return rangeField(offsetof(abi::Range, offset));
+  case Operation::RangeThreads:
+    return rangeField(offsetof(abi::Range, threads));
+  case Operation::RangeBlocks:
+    return rangeField(offsetof(abi::Range, blocks));
+  case Operation::RangeBlockSize:
+    return rangeField(offsetof(abi::Range, blockSize));
+  case Operation::RangeFirstBlock:
+    return rangeField(offsetof(abi::Range, firstBlock));
   case Operation::WorkerId:
     return field(offsetof(BlockContext, workerId));
   case Operation::WorkerCount:

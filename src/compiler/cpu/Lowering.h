@@ -4,8 +4,9 @@
 #pragma once
 
 #include "compiler/cpu/Machine.h"
-#include "module/Compiler.h"
 #include "module/KernelAbi.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 
 namespace heddle {
 

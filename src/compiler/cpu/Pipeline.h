@@ -2,7 +2,8 @@
 
 #pragma once
 
-#include "module/Compiler.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 
 namespace heddle {
 

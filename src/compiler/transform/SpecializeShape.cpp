@@ -85,9 +85,35 @@ void recogniseFlatIndices(Function &function, const KernelVariant &variant) {
     }
 }
 
+/// Where the grid is the whole range, indices are what they are in CUDA, and have the same bounds.
+void equateRangeWithGrid(Function &function) {
+  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
+    const std::optional<Operation> operation = operationOf(&instruction);
+    if (!operation)
+      continue;
+    IRBuilder<> builder(&instruction);
+    const auto ofGrid = [&](Operation extent) {
+      return builder.CreateZExt(createOperation(builder, extent, instruction.getOperand(0)),
+                                instruction.getType());
+    };
+    if (operation == Operation::RangeOffset || operation == Operation::RangeFirstBlock) {
+      replaceInstruction(instruction, builder.getInt64(0));
+    } else if (operation == Operation::RangeBlockSize) {
+      replaceInstruction(instruction, ofGrid(Operation::BlockSize));
+    } else if (operation == Operation::RangeBlocks) {
+      replaceInstruction(instruction, ofGrid(Operation::GridSize));
+    } else if (operation == Operation::RangeThreads) {
+      Value *blocks = ofGrid(Operation::GridSize);
+      replaceInstruction(instruction, builder.CreateNUWMul(blocks, ofGrid(Operation::BlockSize)));
+    }
+  }
+}
+
 } // namespace
 
 void specializeShape(Function &function, const KernelVariant &variant) {
+  if (!variant.partOfRange)
+    equateRangeWithGrid(function);
   recogniseFlatIndices(function, variant);
 
   const auto &extents = variant.blockSize;

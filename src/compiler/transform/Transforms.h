@@ -3,7 +3,8 @@
 
 #pragma once
 
-#include "module/Compiler.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 
 #include <llvm/ADT/ArrayRef.h>
 

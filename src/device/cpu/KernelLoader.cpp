@@ -26,6 +26,7 @@ Digest keyOf(const Digest &module, std::string_view kernel, const KernelVariant 
   DigestBuilder key;
   key.add("kernel").add(compilerIdentity()).add(hostCpuIdentity()).add(module).add(kernel);
   key.add(variant.engine).add(variant.isa).add(variant.hugeGrid).add(variant.scheduleWarps);
+  key.add(variant.partOfRange);
   for (const std::uint32_t extent : variant.blockSize)
     key.add(extent);
   return key.finish();

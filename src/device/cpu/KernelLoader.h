@@ -2,8 +2,9 @@
 
 #pragma once
 
-#include "module/Compiler.h"
 #include "module/KernelAbi.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 #include "support/Digest.h"
 #include "support/Settings.h"
 

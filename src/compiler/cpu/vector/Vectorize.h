@@ -4,7 +4,8 @@
 
 #include "compiler/Remark.h"
 #include "compiler/cpu/Machine.h"
-#include "module/Compiler.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 
 namespace heddle {
 

@@ -9,7 +9,8 @@
 #include "compiler/cpu/Machine.h"
 #include "compiler/cpu/vector/LaneBuilder.h"
 #include "kernel/KernelForm.h"
-#include "module/Compiler.h"
+#include "module/KernelVariant.h"
+#include "module/Module.h"
 
 namespace heddle {
 

@@ -1,0 +1,42 @@
+// Compiles OpenCL C and C++ for OpenCL, for clBuildProgram and for `heddle compile` alike.
+
+#pragma once
+
+#include "module/OpenClProgram.h"
+
+#include <optional>
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace heddle::opencl {
+
+/// The call that options are given to.
+enum class Step : std::uint8_t { Compile, Link, Build };
+
+struct BuildOptions {
+  std::vector<std::string> compilerArguments; ///< For clang.
+  bool createsLibrary = false;
+  bool needsUniformGroups = false; ///< Even where the code is IL, which allows others.
+
+  /// These throw Error, naming the option that is unknown, malformed or out of place.
+  [[nodiscard]] static BuildOptions parse(std::string_view text, Step step);
+  [[nodiscard]] static BuildOptions parse(std::span<const std::string> words, Step step);
+};
+
+struct Source {
+  std::string name; ///< What diagnostics call it, or for a header what #include does.
+  std::string text;
+};
+
+struct Compilation {
+  std::optional<Unit> unit; ///< None if the source has an error.
+  std::string log;
+};
+
+/// The cache keeps the result, unless it depends on other files.
+[[nodiscard]] Compilation compile(const Source &source, const BuildOptions &options,
+                                  std::span<const Source> headers = {});
+
+} // namespace heddle::opencl
