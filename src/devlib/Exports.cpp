@@ -41,6 +41,29 @@ using namespace heddle::maths;
 #define __HEDDLE_FAST(name, signature) EXPORT(signature, float, fast_##name##f, fast::name)
 #include "heddle/math_table.h"
 
+// What OpenCL has and CUDA has not.
+#define EXPORT_BOTH(signature, symbol, function)                                                   \
+  EXPORT(signature, float, symbol##f, function)                                                    \
+  EXPORT(signature, double, symbol, function)
+#define __HEDDLE_IN_PLACE(T, name) void name(T *__x)
+#define CALL_IN_PLACE CALL_UNARY
+EXPORT_BOTH(UNARY, acospi, acospi)
+EXPORT_BOTH(UNARY, asinpi, asinpi)
+EXPORT_BOTH(UNARY, atanpi, atanpi)
+EXPORT_BOTH(BINARY, atan2pi, atan2pi)
+EXPORT_BOTH(UNARY, tanpi, tanpi)
+EXPORT_BOTH(BINARY, powr, powr)
+EXPORT_BOTH(WITH_INT, rootn, rootn)
+EXPORT_BOTH(AND_INT, lgamma_r, lgammaAndSign)
+EXPORT_BOTH(AND_REAL, fract, fract)
+EXPORT_BOTH(BINARY, maxmag, maxmag)
+EXPORT_BOTH(BINARY, minmag, minmag)
+EXPORT_BOTH(IN_PLACE, normalize2d, makeUnit<2>)
+EXPORT_BOTH(IN_PLACE, normalize3d, makeUnit<3>)
+EXPORT_BOTH(IN_PLACE, normalize4d, makeUnit<4>)
+EXPORT(UNARY, float, fast_exp2f, fast::exp2)
+EXPORT(BINARY, float, fast_powrf, fast::powr)
+
 // PTX's approximate instructions.
 EXPORT(UNARY, float, sin_approx_f32, fast::sin)
 EXPORT(UNARY, float, cos_approx_f32, fast::cos)

@@ -18,6 +18,16 @@ HEDDLE_INLINE T fmax(T x, T y) {
 }
 
 template <class T>
+HEDDLE_INLINE T minmag(T x, T y) {
+  return select(fabs(x) < fabs(y), x, select(fabs(y) < fabs(x), y, fmin(x, y)));
+}
+
+template <class T>
+HEDDLE_INLINE T maxmag(T x, T y) {
+  return select(fabs(x) > fabs(y), x, select(fabs(y) > fabs(x), y, fmax(x, y)));
+}
+
+template <class T>
 HEDDLE_INLINE T fdim(T x, T y) {
   return select<T>(x <= y, 0, x - y);
 }
@@ -66,6 +76,14 @@ template <class T>
 HEDDLE_INLINE T modf(T x, T *whole) {
   *whole = trunc(x);
   return copysign(select<T>(fabs(x) == infinity<T>, 0, x - trunc(x)), x);
+}
+
+template <class T>
+HEDDLE_INLINE T fract(T x, T *whole) {
+  constexpr T almostOne = fromBits<T>(toBits<T>(1) - 1);
+  *whole = floor(x);
+  return select(any(x == 0, fabs(x) == infinity<T>), copysign<T>(0, x),
+                atMost(x - floor(x), almostOne));
 }
 
 template <class T>
@@ -132,6 +150,9 @@ struct Division {
 template <class T>
 constexpr T largestQuotient = powerOfTwo<T>(fractionBits<T> - 2);
 
+/// The bits of a quotient that remquo gives. C and CUDA ask for three, and OpenCL for seven.
+inline constexpr int quotientBits = 7;
+
 /// Divides positive numbers whose quotient is below largestQuotient.
 template <class T>
 HEDDLE_INLINE Division<T> divideShort(T a, T b) {
@@ -141,15 +162,16 @@ HEDDLE_INLINE Division<T> divideShort(T a, T b) {
   return {select(roundedUp, quotient - 1, quotient), select(roundedUp, remainder + b, remainder)};
 }
 
-/// Takes multiples of 8b from a until divideShort can do the rest.
+/// Takes multiples of 2^quotientBits b from a until divideShort can do the rest.
 template <class T>
 HEDDLE_COLD T shortenDividend(T a, T b) {
+  constexpr int step = fractionBits<T> - 2 - quotientBits;
   while (a >= b * largestQuotient<T>)
-    a = divideShort(a, ldexp(b, ilogb(a) - ilogb(b) - (fractionBits<T> - 5))).remainder;
+    a = divideShort(a, ldexp(b, ilogb(a) - ilogb(b) - step)).remainder;
   return a;
 }
 
-/// Truncating division of magnitudes. The quotient is right modulo 8.
+/// Truncating division of magnitudes. The quotient is right in its lowest quotientBits.
 template <class T>
 HEDDLE_INLINE Division<T> divideMagnitudes(T x, T y) {
   T a = fabs(x);
@@ -169,12 +191,13 @@ HEDDLE_INLINE T fmod(T x, T y) {
 
 template <class T>
 HEDDLE_INLINE T remquo(T x, T y, int *quotient) {
+  constexpr int kept = (1 << quotientBits) - 1;
   const Division<T> division = divideMagnitudes(x, y);
-  const auto truncated = static_cast<int>(toBits(division.quotient + shifter<T>) & 7);
+  const auto truncated = static_cast<int>(toBits(division.quotient + shifter<T>) & kept);
   const T under = division.remainder;
   const T over = fabs(y) - under;
   const bool roundUp = any(over < under, all(over == under, (truncated & 1) != 0));
-  const int nearest = (truncated + static_cast<int>(roundUp)) & 7;
+  const int nearest = (truncated + static_cast<int>(roundUp)) & kept;
   *quotient = select(hasSignBit(x) != hasSignBit(y), -nearest, nearest);
   return flipSign(select(roundUp, -over, under), toBits(x));
 }

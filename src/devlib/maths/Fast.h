@@ -32,7 +32,9 @@ HEDDLE_INLINE float log(float x) { return log2(x) * ln2<float>.hi; }
 
 HEDDLE_INLINE float log10(float x) { return log2(x) * log10Of2<float>.hi; }
 
-HEDDLE_INLINE float pow(float x, float y) { return select(y == 2, x * x, exp2(y * log2(x))); }
+HEDDLE_INLINE float powr(float x, float y) { return exp2(y * log2(x)); }
+
+HEDDLE_INLINE float pow(float x, float y) { return select(y == 2, x * x, powr(x, y)); }
 
 /// x less the nearest number of half turns, each of which changes the sign of a sine or cosine.
 struct HalfTurns {

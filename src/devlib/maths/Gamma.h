@@ -64,6 +64,14 @@ HEDDLE_INLINE T lgamma(T argument) {
   return static_cast<T>(select(any(isGammaPole(x), !isFinite(x)), a + infinity<double>, result));
 }
 
+/// The sign is that of gamma x, or 0 at a pole.
+template <class T>
+HEDDLE_INLINE T lgammaAndSign(T x, int *sign) {
+  const bool isNegative = all(x < 0, floor(floor(x) / 2) != floor(x) / 2);
+  *sign = select(isGammaPole(x), 0, select(isNegative, -1, 1));
+  return lgamma(x);
+}
+
 template <class T>
 HEDDLE_INLINE T tgamma(T argument) {
   const double x = argument;

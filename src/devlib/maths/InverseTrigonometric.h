@@ -68,4 +68,27 @@ HEDDLE_INLINE T atan2(T y, T x) {
   return copysign(atanAfter(quarters, flipSign(s, toBits(x))), y);
 }
 
+// Dividing by the rounded pi makes the quarter and half turns exact.
+
+template <class T>
+HEDDLE_INLINE T asinpi(T x) {
+  return asin(x) / pi<T>.hi;
+}
+
+template <class T>
+HEDDLE_INLINE T acospi(T x) {
+  return acos(x) / pi<T>.hi;
+}
+
+template <class T>
+HEDDLE_INLINE T atanpi(T x) {
+  return atan(x) / pi<T>.hi;
+}
+
+template <class T>
+HEDDLE_INLINE T atan2pi(T y, T x) {
+  const T diagonal = copysign(select<T>(x < 0, 0.75, 0.25), y);
+  return select(all(fabs(x) == fabs(y), x != 0), diagonal, atan2(y, x) / pi<T>.hi);
+}
+
 } // namespace heddle::maths

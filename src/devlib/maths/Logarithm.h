@@ -155,9 +155,9 @@ HEDDLE_INLINE T powInGeneral(T x, T y, T logarithm, Scaled<T> magnitude) {
   return select<T>(y == 2, x * x, select<T>(any(x == 1, y == 0), 1, result));
 }
 
+/// x^y, given y log |x|.
 template <class T>
-HEDDLE_INLINE T pow(T x, T y) {
-  const Pair<T> logarithm = preciseLog(fabs(x)) * y;
+HEDDLE_INLINE T powFromLogarithm(T x, T y, Pair<T> logarithm) {
   const Scaled<T> magnitude = scaledExpInRange(logarithm);
   if (all(isPositiveNormal(x), fabs(logarithm.hi) < byFormat<T>(86, 706), y != 2)) [[likely]]
     return magnitude.mantissa * magnitude.scale.power();
@@ -165,10 +165,42 @@ HEDDLE_INLINE T pow(T x, T y) {
 }
 
 template <class T>
-HEDDLE_INLINE T powi(T x, int n) {
-  // A float does not hold every int, so the sign comes from n itself.
-  const T magnitude = pow(fabs(x), static_cast<T>(n));
+HEDDLE_INLINE T pow(T x, T y) {
+  return powFromLogarithm(x, y, preciseLog(fabs(x)) * y);
+}
+
+/// Has a value only where e^(y log x) has one.
+template <class T>
+HEDDLE_INLINE T powr(T x, T y) {
+  const bool isIndeterminate = any(all(y == 0, !isFiniteNonZero(x)), all(x == 1, !isFinite(y)));
+  return select(any(x < 0, isIndeterminate), notANumber<T>, pow(fabs(x), y));
+}
+
+/// A float does not hold every int.
+template <class T>
+HEDDLE_INLINE Pair<T> toPair(int n) {
+  if constexpr (isFloat<T>)
+    return orderedSum(static_cast<T>(n & ~0xff), static_cast<T>(n & 0xff));
+  else
+    return {static_cast<T>(n), 0};
+}
+
+/// |x|^y, with the sign of x if n is odd.
+template <class T>
+HEDDLE_INLINE T powWithParity(T x, Pair<T> y, int n) {
+  const T magnitude = powFromLogarithm(fabs(x), y.hi, preciseLog(fabs(x)) * y);
   return select((n & 1) != 0, copysign(magnitude, x), magnitude);
+}
+
+template <class T>
+HEDDLE_INLINE T powi(T x, int n) {
+  return powWithParity(x, toPair<T>(n), n);
+}
+
+template <class T>
+HEDDLE_INLINE T rootn(T x, int n) {
+  const T root = select(n == 1, x, powWithParity(x, Pair<T>{1, 0} / toPair<T>(n), n));
+  return select(any(n == 0, all(x < 0, (n & 1) == 0)), notANumber<T>, root);
 }
 
 } // namespace heddle::maths

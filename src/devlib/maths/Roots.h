@@ -1,4 +1,4 @@
-// Reciprocal square roots, cube roots, and the lengths of vectors.
+// Reciprocal square roots, cube roots, and the lengths and directions of vectors.
 
 #pragma once
 
@@ -93,6 +93,22 @@ HEDDLE_INLINE T rnorm(int count, const T *coordinates) {
   for (int i = 0; i < count; ++i)
     sum = sum + exactProduct(coordinates[i] * scale.down, coordinates[i] * scale.down);
   return select<T>(scale.infinite, 0, preciseRsqrt(sum) * scale.down);
+}
+
+/// Brings a vector to length 1, unless it is 0. Infinite coordinates alone decide its direction.
+template <int count, class T>
+HEDDLE_INLINE void makeUnit(T *coordinates) {
+  const VectorScale<T> scale = scaleOf(count, coordinates);
+  const T down = select<T>(scale.infinite, 0, scale.down);
+  T sum = 0;
+  for (int i = 0; i < count; ++i) {
+    const T x = coordinates[i];
+    coordinates[i] = select(fabs(x) == infinity<T>, copysign<T>(1, x), x * down);
+    sum = fma(coordinates[i], coordinates[i], sum);
+  }
+  const T factor = select<T>(sum == 0, 1, 1 / sqrt(sum));
+  for (int i = 0; i < count; ++i)
+    coordinates[i] *= factor;
 }
 
 template <class T>

@@ -194,4 +194,11 @@ HEDDLE_INLINE T cospi(T x) {
   return result.cosine;
 }
 
+template <class T>
+HEDDLE_INLINE T tanpi(T x) {
+  SineAndCosine<T> result{};
+  sincospi(x, &result.sine, &result.cosine);
+  return result.sine / result.cosine;
+}
+
 } // namespace heddle::maths

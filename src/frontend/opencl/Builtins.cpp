@@ -13,6 +13,13 @@ StringMap<Rows> indexFamilies() {
   StringMap<Rows> index;
   for (const ArrayRef<Builtin> family : {
            workItemBuiltins(),
+           mathsBuiltins(),
+           integerBuiltins(),
+           commonBuiltins(),
+           geometricBuiltins(),
+           relationalBuiltins(),
+           conversionBuiltins(),
+           vectorDataBuiltins(),
        })
     for (const Builtin &row : family)
       index[row.name].push_back(&row);
@@ -29,17 +36,12 @@ const Rows *rowsOf(StringRef name) {
   return found == index.end() ? nullptr : &found->second;
 }
 
-unsigned widthOf(const Type *type) {
-  const auto *vector = dyn_cast<FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 1;
-}
-
 /// Fits a call's types to the letters of one signature.
 class Match {
 public:
   bool take(char letter, Type *type, bool isImage) {
     const char capital = static_cast<char>(toUpper(letter));
-    if (!StringRef("FITNU").contains(capital))
+    if (!StringRef("FITNUS").contains(capital))
       return isPlain(letter, type, isImage);
     if (isImage || !hasElements(capital, type->getScalarType()))
       return false;
@@ -64,6 +66,8 @@ private:
       return isReal;
     case 'T':
       return isReal || isInteger;
+    case 'S':
+      return element->isFloatTy();
     case 'N':
       return element->isIntegerTy(32);
     default:
@@ -114,6 +118,11 @@ bool fit(Call &call, StringRef signature) {
 }
 
 } // namespace
+
+unsigned widthOf(const Type *type) {
+  const auto *vector = dyn_cast<FixedVectorType>(type);
+  return vector ? vector->getNumElements() : 1;
+}
 
 void Call::refuse() const {
   userError(fmt::format("the built-in function '{}' has no form with these types", name.str()),

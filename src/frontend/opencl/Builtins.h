@@ -29,11 +29,15 @@ struct Call {
   llvm::Type *result;
   llvm::SmallVector<Operand, 4> operands;
   SourcePlace place{};
+  bool isRelaxed = false; ///< The program allows the errors of -cl-unsafe-math-optimizations.
 
   [[nodiscard]] llvm::Value *operator[](unsigned index) const { return operands[index].value; }
   /// Throws the error that the function has no such form.
   [[noreturn]] void refuse() const;
 };
+
+/// The number of elements: 1 for a scalar.
+[[nodiscard]] unsigned widthOf(const llvm::Type *type);
 
 /// Emits the call, and returns its value: null for void. Throws Error if the operands do not fit.
 llvm::Value *emitBuiltin(Call call);
@@ -46,7 +50,7 @@ struct Builtin {
   /// A letter for the result, and one for each operand. The capitals of a row share one shape.
   ///   F  a real or a vector of them, the same type at each F
   ///   I  likewise of integers           T  likewise of either
-  ///   N  32-bit integers                U  any integers
+  ///   N  32-bit integers                U  any integers                   S  floats
   ///   f, i, t, n  the same as the capital, or its element, which is then made into a vector
   ///   v  void     w  a 32-bit integer   z  a 64-bit integer or a handle   b  any one integer
   ///   p  a pointer                      m  an image                       *  anything
@@ -57,5 +61,12 @@ struct Builtin {
 
 // The families, each in a file of builtins/.
 [[nodiscard]] llvm::ArrayRef<Builtin> workItemBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> mathsBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> integerBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> commonBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> geometricBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> relationalBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> conversionBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> vectorDataBuiltins();
 
 } // namespace heddle::opencl
