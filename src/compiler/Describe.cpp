@@ -130,7 +130,9 @@ KernelDescription Describer::describeKernel(const Function &kernel) const {
   std::uint64_t sharedBytes = 0;
   for (GlobalValue *global : findReachable(code.getFunction(kernel.getName()), addressed)) {
     auto *variable = dyn_cast<GlobalVariable>(global);
-    if (variable && variable->getAddressSpace() == space::shared && !variable->isDeclaration())
+    // Heddle's own scratch memory lies in the part of the window that no device promises.
+    if (variable && variable->getAddressSpace() == space::shared && !variable->isDeclaration() &&
+        !variable->getName().starts_with("heddle."))
       sharedBytes = alignTo(sharedBytes, layout.getPreferredAlign(variable)) +
                     layout.getTypeAllocSize(variable->getValueType());
   }

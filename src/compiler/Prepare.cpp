@@ -2,6 +2,7 @@
 
 #include "compiler/Optimize.h"
 #include "frontend/cuda/LowerCuda.h"
+#include "kernel/SubGroups.h"
 #include "support/Error.h"
 
 #include <fmt/format.h>
@@ -47,6 +48,7 @@ Function &prepareKernel(Stages &stages, const Module &module, std::string_view k
   Function &source = extractKernel(stages.code(), module, kernelName);
   stages.reached("source");
 
+  settleSubGroupSize(source);
   translate(stages, module.language);
   Function &kernel = unpackArguments(source, *description);
   stages.reached("kernel");

@@ -3,6 +3,7 @@
 #include "compiler/analysis/Columns.h"
 #include "compiler/analysis/ShapeRules.h"
 #include "kernel/KernelForm.h"
+#include "kernel/SubGroups.h"
 #include "module/KernelAbi.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -241,7 +242,8 @@ std::optional<Remark> findPollingHazard(const Function &function, const ShapeAna
 std::optional<Remark> findMeetingHazard(Function &function, const ShapeAnalysis &shapes) {
   MembersViews views(function, shapes);
   for (const Instruction &instruction : instructions(function)) {
-    if (isMeeting(instruction) && mayMeetFromTwoSides(instruction, shapes) &&
+    if (isMeeting(instruction) && !meetsInPlace(instruction) &&
+        mayMeetFromTwoSides(instruction, shapes) &&
         mayMeetFromTwoSides(instruction, views.of(instruction)))
       return Remark{placeOf(instruction),
                     "lanes of one warp may meet here from two sides of a branch"};
@@ -256,7 +258,7 @@ std::vector<Instruction *> findMeetingsAcrossTurns(const ShapeAnalysis &shapes) 
   std::vector<Instruction *> found;
   for (auto [position, block] : enumerate(shapes.order().blocks()))
     for (Instruction &operation : *block)
-      if (hasMembers(operation) && waitsForWholeWarp(operation) &&
+      if (hasMembers(operation) && waitsForWholeWarp(operation) && !meetsInPlace(operation) &&
           canReachAlone(shapes.order(), shapes.schedule().waiting(position),
                         [&](const Instruction &other) { return &other == &operation; }))
         found.push_back(&operation);

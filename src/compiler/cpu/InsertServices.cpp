@@ -10,6 +10,7 @@
 //   again: call void @heddle.poll()              ; whoever is awaited gets to run
 //          br label %wait
 
+#include "compiler/analysis/BlockOrder.h"
 #include "compiler/analysis/Polling.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
@@ -20,6 +21,29 @@
 using namespace llvm;
 
 namespace heddle {
+namespace {
+
+/// The scheduler lets the lanes at the earliest WarpActive go on first. With the blocks in a warp's
+/// order, and one at the end of each turn of a loop, lanes come together as in the vector engine.
+void gatherActiveLanes(Function &function) {
+  const auto questions = callsOf(function, Operation::WarpActive);
+  if (questions.empty())
+    return;
+  const BlockOrder order(function);
+  SmallSetVector<BasicBlock *, 4> latches;
+  for (const CallInst *question : questions)
+    for (const Loop *loop = order.loops()[question->getParent()]; loop;
+         loop = loop->getParentLoop())
+      latches.insert(loop->getLoopLatch());
+  for (BasicBlock *latch : latches) {
+    IRBuilder<> builder(latch->getTerminator());
+    createOperation(builder, Operation::WarpActive);
+  }
+  for (auto [earlier, later] : zip(order.blocks(), drop_begin(order.blocks())))
+    later->moveAfter(earlier);
+}
+
+} // namespace
 
 /// Every thread that fails reports before the launch ends.
 void reportAssertions(Function &function) {
@@ -53,6 +77,7 @@ bool insertPolls(Function &function, bool inLockFreeLoops) {
 }
 
 void insertSteps(Function &function) {
+  gatherActiveLanes(function);
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (!instruction.isVolatile())
       continue;

@@ -1,5 +1,7 @@
 #include "device/cpu/PrintFormat.h"
 
+#include "module/PrintArguments.h"
+
 #include <algorithm>
 #include <array>
 #include <cstdint>
@@ -12,18 +14,21 @@ namespace heddle::device::cpu {
 namespace {
 
 constexpr std::string_view flagLetters = "-+ #0'";
+constexpr std::string_view digits = "0123456789";
 
-/// %[flags][width][.precision][length]type
+/// %[flags][width][.precision][vector][length]type
 struct Conversion {
   std::string_view flags;
   std::string_view width;                    ///< Digits, or "*".
   std::optional<std::string_view> precision; ///< Likewise.
+  std::optional<std::string_view> vector;    ///< The digits after a v.
   std::string_view length;
   char type = 0; ///< Zero if the format ends first.
 
   [[nodiscard]] bool isOneOf(std::string_view types) const {
     return types.find(type) != std::string_view::npos;
   }
+  [[nodiscard]] bool isReal() const { return isOneOf("fFeEgGaA"); }
   [[nodiscard]] bool isWide() const { return !length.empty() && length[0] != 'h'; }
   [[nodiscard]] bool takesValue() const {
     return isOneOf("diouxXcfFeEgGaApn") || (type == 's' && length.empty());
@@ -44,17 +49,21 @@ std::string_view takeAnyOf(std::string_view &text, std::string_view letters) {
 }
 
 std::string_view takeCount(std::string_view &text) {
-  return text.starts_with('*') ? takePrefix(text, 1) : takeAnyOf(text, "0123456789");
+  return text.starts_with('*') ? takePrefix(text, 1) : takeAnyOf(text, digits);
 }
 
 /// `text` starts after the percent sign.
-Conversion takeConversion(std::string_view &text) {
+Conversion takeConversion(std::string_view &text, bool hasVectors) {
   Conversion conversion;
   conversion.flags = takeAnyOf(text, flagLetters);
   conversion.width = takeCount(text);
   if (text.starts_with('.')) {
     text.remove_prefix(1);
     conversion.precision = takeCount(text);
+  }
+  if (hasVectors && text.starts_with('v')) {
+    text.remove_prefix(1);
+    conversion.vector = takeAnyOf(text, digits);
   }
   conversion.length = takeAnyOf(text, "hljztL");
   if (!text.empty())
@@ -87,13 +96,15 @@ private:
   int count = 0;
 };
 
-int valueOfCount(std::string_view count, Arguments &arguments) {
-  if (count == "*")
-    return arguments.next<int>();
+int numberOf(std::string_view count) {
   int value = 0;
   for (const char digit : count)
     value = std::min(value * 10 + (digit - '0'), 100'000'000);
   return value;
+}
+
+int valueOfCount(std::string_view count, Arguments &arguments) {
+  return count == "*" ? arguments.next<int>() : numberOf(count);
 }
 
 /// The C library does the digits, from a conversion that is rebuilt from known parts.
@@ -129,10 +140,9 @@ void appendString(std::string &output, const Conversion &conversion, int width, 
   output.append(padsRight ? padding : 0, ' ');
 }
 
-void appendConversion(std::string &output, const Conversion &conversion, Arguments &arguments) {
-  const int width =
-      std::clamp(valueOfCount(conversion.width, arguments), -maxPrintWidth, maxPrintWidth);
-  const int precision = conversion.precision ? valueOfCount(*conversion.precision, arguments) : -1;
+void appendNext(std::string &output, const Conversion &conversion, int width, int precision,
+                Arguments &arguments) {
+  width = std::clamp(width, -maxPrintWidth, maxPrintWidth);
   const auto append = [&](std::string_view length, auto value) {
     appendValue(output, conversion, length, width, precision, value);
   };
@@ -144,7 +154,7 @@ void appendConversion(std::string &output, const Conversion &conversion, Argumen
     append("", arguments.next<void *>());
   else if (conversion.type == 'c')
     append("", arguments.next<int>());
-  else if (conversion.isOneOf("fFeEgGaA"))
+  else if (conversion.isReal())
     append("", arguments.next<double>()); // A device's long double is a double.
   else if (conversion.isWide())
     append("ll", arguments.next<long long>());
@@ -153,25 +163,117 @@ void appendConversion(std::string &output, const Conversion &conversion, Argumen
            arguments.next<int>());
 }
 
+/// Reads what module/PrintArguments.h describes.
+class DescribedArguments {
+public:
+  explicit DescribedArguments(const void *start) : words(start) {}
+
+  const char *format() { return words.next<const char *>(); }
+
+  /// Takes the arguments that the conversion would, whether they suit it or not.
+  bool append(std::string &output, const Conversion &conversion) {
+    const std::optional<int> width = count(conversion.width);
+    const std::optional<int> precision = conversion.precision ? count(*conversion.precision) : -1;
+    const Header header = nextHeader();
+    const bool fits = width && precision && suits(conversion, header);
+    for (unsigned index = 0; index < header.elements; ++index) {
+      const auto element = words.next<std::uint64_t>();
+      if (!fits)
+        continue;
+      output.append(index == 0 ? 0 : 1, ',');
+      appendElement(output, conversion, *width, *precision, header, element);
+    }
+    return fits;
+  }
+
+private:
+  using Header = print::Header;
+
+  static bool suits(const Conversion &conversion, const Header &header) {
+    const unsigned elements = conversion.vector ? numberOf(*conversion.vector) : 1;
+    if (header.kind == Header::Kind::End || header.elements != elements || conversion.type == 'n')
+      return false;
+    return conversion.type == 's' ? header.kind == Header::Kind::Pointer
+                                  : conversion.isReal() == (header.kind == Header::Kind::Real);
+  }
+
+  static void appendElement(std::string &output, Conversion conversion, int width, int precision,
+                            const Header &header, std::uint64_t element) {
+    if (conversion.isOneOf("di") && header.bits > 1 && header.bits < 64) {
+      const std::uint64_t sign = std::uint64_t{1} << (header.bits - 1);
+      element = (element ^ sign) - sign;
+    }
+    if (conversion.length == "hl")
+      conversion.length = "";
+    else if (conversion.vector && conversion.length.empty())
+      conversion.length = "l";
+    Arguments value(&element);
+    appendNext(output, conversion, width, precision, value);
+  }
+
+  Header nextHeader() {
+    const Header header = hasEnded ? Header() : words.next<Header>();
+    hasEnded = header.kind == Header::Kind::End;
+    return header;
+  }
+
+  std::optional<int> count(std::string_view text) {
+    if (text != "*")
+      return numberOf(text);
+    const Header header = nextHeader();
+    std::uint64_t value = 0;
+    for (unsigned index = 0; index < header.elements; ++index)
+      value = words.next<std::uint64_t>();
+    if (header.kind != Header::Kind::Integer || header.elements != 1)
+      return std::nullopt;
+    return static_cast<int>(value);
+  }
+
+  Arguments words;
+  bool hasEnded = false;
+};
+
+/// `append` does a conversion that takes a value, or returns false. Returns whether all were done.
+bool formatText(std::string &output, std::string_view rest, bool hasVectors, const auto &append) {
+  bool isComplete = true;
+  while (true) {
+    output += takePrefix(rest, rest.find('%'));
+    if (rest.empty())
+      return isComplete;
+    const std::string_view start = rest;
+    rest.remove_prefix(1);
+    const Conversion conversion = takeConversion(rest, hasVectors);
+    if (conversion.type == '%') {
+      output += '%';
+    } else if (!conversion.takesValue() || !append(conversion)) {
+      output += start.substr(0, start.size() - rest.size());
+      isComplete = false;
+    }
+  }
+}
+
 } // namespace
 
 int formatPrint(std::string &output, const char *format, const void *packedArguments) {
   Arguments arguments(packedArguments);
-  std::string_view rest = format;
-  while (true) {
-    output += takePrefix(rest, rest.find('%'));
-    if (rest.empty())
-      return arguments.used();
-    const std::string_view start = rest;
-    rest.remove_prefix(1);
-    const Conversion conversion = takeConversion(rest);
-    if (conversion.type == '%')
-      output += '%';
-    else if (conversion.takesValue() && arguments.has(conversion.argumentCount()))
-      appendConversion(output, conversion, arguments);
-    else
-      output += start.substr(0, start.size() - rest.size());
-  }
+  formatText(output, format, false, [&](const Conversion &conversion) {
+    if (!arguments.has(conversion.argumentCount()))
+      return false;
+    const int width = valueOfCount(conversion.width, arguments);
+    const int precision =
+        conversion.precision ? valueOfCount(*conversion.precision, arguments) : -1;
+    appendNext(output, conversion, width, precision, arguments);
+    return true;
+  });
+  return arguments.used();
+}
+
+bool formatDescribed(std::string &output, const void *describedArguments) {
+  DescribedArguments arguments(describedArguments);
+  const char *format = arguments.format();
+  return format != nullptr && formatText(output, format, true, [&](const Conversion &conversion) {
+           return arguments.append(output, conversion);
+         });
 }
 
 } // namespace heddle::device::cpu

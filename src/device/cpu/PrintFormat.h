@@ -1,4 +1,4 @@
-// A kernel's printf, as CUDA defines it.
+// A kernel's printf, as CUDA and OpenCL define it.
 
 #pragma once
 
@@ -18,5 +18,10 @@ inline constexpr int maxPrintWidth = 8192;
 /// A bad pointer faults while no lock is held and nothing but `output` owns memory, so the caller
 /// may abandon the call.
 int formatPrint(std::string &output, const char *format, const void *arguments);
+
+/// The same for arguments that tell their types, the format among them (module/PrintArguments.h).
+/// It has OpenCL's vectors, and no limit on their number. Returns false if it wrote a conversion as
+/// it stands, for want of an argument that suits it.
+bool formatDescribed(std::string &output, const void *arguments);
 
 } // namespace heddle::device::cpu

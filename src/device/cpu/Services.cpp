@@ -7,6 +7,7 @@
 #include "device/cpu/PrintFormat.h"
 #include "device/cpu/Thread.h"
 #include "device/cpu/Workspace.h"
+#include "module/PrintArguments.h"
 
 #include <fmt/format.h>
 
@@ -33,9 +34,13 @@ std::int32_t print(const BlockContext *context, const char *format, const void *
   if (format == nullptr)
     return -1;
   std::string &text = workspace.scratchText();
-  const int used = formatPrint(text, format, arguments);
+  int result = 0;
+  if (std::string_view(format) != heddle::print::describedFormat)
+    result = formatPrint(text, format, arguments);
+  else if (!formatDescribed(text, arguments))
+    result = -1;
   workspace.plan().output.append(text);
-  return used;
+  return result;
 }
 
 void *allocate(const BlockContext *context, std::uint64_t bytes) {

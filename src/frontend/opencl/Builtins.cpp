@@ -20,6 +20,12 @@ StringMap<Rows> indexFamilies() {
            relationalBuiltins(),
            conversionBuiltins(),
            vectorDataBuiltins(),
+           synchronizationBuiltins(),
+           addressSpaceBuiltins(),
+           asyncCopyBuiltins(),
+           subGroupBuiltins(),
+           workGroupBuiltins(),
+           printBuiltins(),
        })
     for (const Builtin &row : family)
       index[row.name].push_back(&row);

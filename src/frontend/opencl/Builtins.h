@@ -68,5 +68,11 @@ struct Builtin {
 [[nodiscard]] llvm::ArrayRef<Builtin> relationalBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> conversionBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> vectorDataBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> synchronizationBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> addressSpaceBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> asyncCopyBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> subGroupBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> workGroupBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> printBuiltins();
 
 } // namespace heddle::opencl

@@ -1,0 +1,51 @@
+#include "kernel/SubGroups.h"
+
+#include "kernel/KernelForm.h"
+#include "module/KernelAbi.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/IR/Module.h>
+
+using namespace llvm;
+
+namespace heddle {
+namespace {
+
+/// Of the function that asks, and of the kernel's attribute that answers.
+constexpr StringLiteral sizeName = "heddle.sub.group.size";
+constexpr StringLiteral inPlace = "heddle.in.place";
+
+} // namespace
+
+Value *createSubGroupSize(IRBuilderBase &builder) {
+  llvm::Module &code = *builder.GetInsertBlock()->getModule();
+  CallInst *question = builder.CreateCall(code.getOrInsertFunction(sizeName, builder.getInt32Ty()));
+  question->setDoesNotAccessMemory();
+  return question;
+}
+
+void requireSubGroupSize(Function &kernel, unsigned size) {
+  kernel.addFnAttr(sizeName, utostr(size));
+}
+
+void settleSubGroupSize(Function &kernel) {
+  Function *question = kernel.getParent()->getFunction(sizeName);
+  if (!question)
+    return;
+  Constant *size = ConstantInt::get(question->getReturnType(),
+                                    kernel.getFnAttributeAsParsedInteger(sizeName, abi::warpSize));
+  for (User *call : to_vector(question->users()))
+    replaceInstruction(*cast<Instruction>(call), size);
+}
+
+CallInst *meetInPlace(CallInst *meeting) {
+  meeting->addFnAttr(Attribute::get(meeting->getContext(), inPlace));
+  return meeting;
+}
+
+bool meetsInPlace(const Instruction &instruction) {
+  const auto *call = dyn_cast<CallInst>(&instruction);
+  return call && call->hasFnAttr(inPlace);
+}
+
+} // namespace heddle

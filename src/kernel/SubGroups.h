@@ -1,0 +1,23 @@
+// Sub-groups, as languages other than CUDA have them. One is a warp, or where its kernel requires
+// a smaller size, an aligned run of a warp's lanes.
+
+#pragma once
+
+#include <llvm/IR/IRBuilder.h>
+
+namespace heddle {
+
+/// Asks for the size. Kernels of different sizes may share a function, so it stays a question until
+/// one kernel has been cut out of its module.
+llvm::Value *createSubGroupSize(llvm::IRBuilderBase &builder);
+/// `size` is a power of two, and at most a warp's.
+void requireSubGroupSize(llvm::Function &kernel, unsigned size);
+/// Answers the question in all of the kernel's module.
+void settleSubGroupSize(llvm::Function &kernel);
+
+/// Promises that the threads which a barrier or a warp operation waits for come to this very call,
+/// in the same turn of each loop. In CUDA they may come to any matching one.
+llvm::CallInst *meetInPlace(llvm::CallInst *meeting);
+[[nodiscard]] bool meetsInPlace(const llvm::Instruction &instruction);
+
+} // namespace heddle
