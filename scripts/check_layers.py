@@ -18,7 +18,7 @@ ALLOWED = {
     "frontend": EVERYWHERE | {"llvm", "kernel", "devlib"},
     "compiler": EVERYWHERE | {"llvm", "kernel", "devlib", "frontend"},
     "cc": EVERYWHERE,
-    "device": EVERYWHERE,
+    "device": EVERYWHERE | {"devlib"},
     "api": EVERYWHERE | {"cc", "device", "api/cudacore"},
     "cli": EVERYWHERE | {"cc", "device"},
 }

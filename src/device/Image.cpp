@@ -1,5 +1,7 @@
 #include "device/Image.h"
 
+#include "devlib/images/Texel.h"
+
 #include <algorithm>
 #include <bit>
 
@@ -103,7 +105,7 @@ Extent Image::extent() const {
 
 Pitch Image::pitch() const {
   const std::size_t row = rowBytes != 0 ? rowBytes : extent().bytes;
-  return {.row = row, .slice = row * extent().rows};
+  return {.row = row, .slice = row * (sliceRows != 0 ? sliceRows : size[1])};
 }
 
 Descriptor describe(const ImageView &view, const std::optional<image::Sampler> &sampler) {
@@ -114,18 +116,21 @@ Descriptor describe(const ImageView &view, const std::optional<image::Sampler> &
   };
 
   auto descriptor = std::make_shared<image::Descriptor>();
-  descriptor->base = startOf(0) & ~std::uintptr_t{3};
+  descriptor->texel = layoutOf(first.format);
+  descriptor->base = startOf(0) - (descriptor->texel.bytes < 4 ? startOf(0) % 4 : 0);
   std::ranges::copy(first.size, descriptor->size);
   descriptor->layers = view.layers;
   descriptor->rowBytes = first.pitch().row;
-  descriptor->texel = layoutOf(first.format);
+  descriptor->sliceRows = first.pitch().slice / first.pitch().row;
+  descriptor->usesLeastSnorm = view.usesLeastSnorm;
   descriptor->opaque = descriptor->texel.readsAsFloat() ? std::bit_cast<unsigned>(1.0F) : 1;
   descriptor->levels = view.levels;
   for (std::uint32_t index = 0; index < view.levels; ++index)
     descriptor->levelOffsets[index] = startOf(index) - descriptor->base;
-  if (descriptor->texel.channels[0].bits == 32 && levelBytes(first) / 4 <= INT32_MAX &&
-      descriptor->rowBytes % descriptor->texel.bytes == 0)
-    descriptor->plainChannels = channelsOf(first.format);
+  const unsigned channels = channelsOf(first.format);
+  if (first.format == findFormat(descriptor->texel.numeric, channels, 32) &&
+      levelBytes(first) / 4 <= INT32_MAX && descriptor->rowBytes % descriptor->texel.bytes == 0)
+    descriptor->plainChannels = channels;
   if (sampler) {
     descriptor->sampler = *sampler;
     descriptor->sampler.isSeamless &= isCube(first.geometry);
@@ -142,6 +147,14 @@ Descriptor describeNothing() {
   descriptor->base = reinterpret_cast<std::uintptr_t>(sink.data());
   descriptor->texel.bytes = sink.size();
   return descriptor;
+}
+
+std::array<std::byte, 16> encodeTexel(const image::Descriptor &descriptor,
+                                      const std::array<std::uint32_t, 4> &channels) {
+  alignas(unsigned) std::array<std::byte, 16> texel{};
+  image::writeTexel(descriptor, reinterpret_cast<char *>(texel.data()),
+                    std::bit_cast<image::Color>(channels));
+  return texel;
 }
 
 } // namespace heddle::device

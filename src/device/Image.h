@@ -23,7 +23,7 @@ enum class Format : std::uint8_t {
 
 /// Its levels lie one after the other. So do a level's slices or layers, and their rows.
 struct Image {
-  std::byte *base = nullptr; ///< Aligned to 4 bytes.
+  std::byte *base = nullptr; ///< Even, if a texel has two bytes.
   Format format = Format::R8Uint;
   image::Geometry geometry = image::Geometry::Line;
   Shape size{1, 1, 1};      ///< Of one layer of the first level.
@@ -31,6 +31,7 @@ struct Image {
   std::uint32_t levels = 1;
   /// From row to row, if the program chose the layout; then there is one level. Else 0.
   std::uint32_t rowBytes = 0;
+  std::uint32_t sliceRows = 0; ///< Likewise, the rows from slice to slice or layer to layer.
 
   /// Those of a full chain, which ends in one texel.
   [[nodiscard]] std::uint32_t maxLevels() const;
@@ -53,6 +54,8 @@ struct ImageView {
   /// The API's own names for the format, which kernels can ask for.
   std::uint32_t channelType = 0;
   std::uint32_t channelOrder = 0;
+  /// Writing less than -1 gives the least integer, not the one after it. Both read as -1.
+  bool usesLeastSnorm = false;
 
   [[nodiscard]] static ImageView ofWhole(const Image &image) {
     return {.image = image, .levels = image.levels, .layers = image.layers};
@@ -67,5 +70,9 @@ using Descriptor = std::shared_ptr<const image::Descriptor>;
                                   const std::optional<image::Sampler> &sampler);
 /// One texel that reads as zeros.
 [[nodiscard]] Descriptor describeNothing();
+
+/// The bytes that a kernel's write of four channels would store, then zeros.
+[[nodiscard]] std::array<std::byte, 16> encodeTexel(const image::Descriptor &descriptor,
+                                                    const std::array<std::uint32_t, 4> &channels);
 
 } // namespace heddle::device

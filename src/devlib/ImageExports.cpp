@@ -43,6 +43,16 @@ HEDDLE_INLINE Level storageLevel(const Descriptor &image, unsigned bytes) {
   return level;
 }
 
+/// Has `read` take the nearest texel to a place, and gives that or the border.
+HEDDLE_INLINE Words fetchWith(Geometry geometry, unsigned addressing, const Descriptor &image,
+                              int layer, Indices indices, const auto &read) {
+  const Level level = firstLevel(image);
+  const Place place{{indices.x, indices.y, indices.z}, clampIndex(layer, image.layers)};
+  const bool isBorder = maths::all(static_cast<Addressing>(addressing) == Addressing::Border,
+                                   misses(geometry, image, level, place));
+  return wordsOf(orBorder(read(clampPlace(image, level, place)), isBorder, image.sampler));
+}
+
 } // namespace
 
 extern "C" {
@@ -115,6 +125,56 @@ Words __heddle_image_gather(unsigned /*channels*/, Geometry geometry, unsigned /
                         positionOf(geometry, image, layer, point, offsets)));
 }
 
+bool __heddle_image_fetch_with_is_plain(unsigned channels, Geometry /*geometry*/, unsigned /*type*/,
+                                        unsigned /*addressing*/, Address image, int /*layer*/,
+                                        Indices /*indices*/) {
+  return open(image).plainChannels == channels;
+}
+
+Words __heddle_image_fetch_with_plain(unsigned channels, Geometry geometry, unsigned /*type*/,
+                                      unsigned addressing, Address image, int layer,
+                                      Indices indices) {
+  return fetchWith(geometry, addressing, open(image), layer, indices, [&](const Place &place) {
+    return readPlainTexel(geometry, channels, open(image), place);
+  });
+}
+
+Words __heddle_image_fetch_with(unsigned channels, Geometry geometry, unsigned /*type*/,
+                                unsigned addressing, Address image, int layer, Indices indices) {
+  return fetchWith(geometry, addressing, open(image), layer, indices, [&](const Place &place) {
+    return readTexel(geometry, channels, open(image), firstLevel(open(image)), place);
+  });
+}
+
+bool __heddle_image_sample_with_is_plain(unsigned channels, Geometry /*geometry*/,
+                                         unsigned /*type*/, unsigned addressing, unsigned filter,
+                                         bool isNormalized, Address image, unsigned /*layer*/,
+                                         Point /*point*/) {
+  return maths::all(open(image).plainChannels == channels,
+                    static_cast<Addressing>(addressing) == Addressing::Clamp,
+                    static_cast<Filter>(filter) == Filter::Nearest, !isNormalized);
+}
+
+Words __heddle_image_sample_with_plain(unsigned channels, Geometry geometry, unsigned type,
+                                       unsigned /*addressing*/, unsigned /*filter*/,
+                                       bool /*isNormalized*/, Address image, unsigned layer,
+                                       Point point) {
+  return __heddle_image_sample_plain(channels, geometry, type, image, image, layer, point, {});
+}
+
+Words __heddle_image_sample_with(unsigned channels, Geometry geometry, unsigned /*type*/,
+                                 unsigned addressing, unsigned filter, bool isNormalized,
+                                 Address image, unsigned layer, Point point) {
+  const auto mode = static_cast<Addressing>(addressing);
+  const unsigned *border = open(image).sampler.border;
+  const Sampler sampler{.addressing = {mode, mode, mode},
+                        .filter = static_cast<Filter>(filter),
+                        .isNormalized = isNormalized,
+                        .border = {border[0], border[1], border[2], border[3]}};
+  return wordsOf(sample<false, Precision::Exact>(geometry, channels, open(image), sampler,
+                                                 positionOf(geometry, image, layer, point, {}), 0));
+}
+
 unsigned __heddle_image_query(Query query, Address image, unsigned level) {
   const unsigned answer = open(image).answers[static_cast<unsigned>(query)];
   return query <= Query::Depth ? sizeAt(answer, __builtin_elementwise_min(level, maxLevels))
@@ -146,7 +206,7 @@ char *__heddle_image_address(Geometry geometry, unsigned bytes, Address image, i
 }
 
 void __heddle_image_write(Address image, char *address, Words words) {
-  writeTexel(open(image).texel, address, {{words.x, words.y, words.z, words.w}});
+  writeTexel(open(image), address, {{words.x, words.y, words.z, words.w}});
 }
 
 bool __heddle_image_is_signed(Address image) { return open(image).texel.numeric == Numeric::Sint; }

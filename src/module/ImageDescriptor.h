@@ -96,16 +96,18 @@ inline constexpr unsigned queryCount = static_cast<unsigned>(Query::IsSampler) +
 
 /// A level is its layers, faces or slices one after the other, and each of those is its rows.
 struct Descriptor {
-  unsigned long long base = 0; ///< A multiple of 4.
+  unsigned long long base = 0; ///< A multiple of 4, if a texel has fewer bytes.
   unsigned size[3] = {1, 1, 1};
-  unsigned layers = 1;   ///< Each face counts.
-  unsigned rowBytes = 0; ///< From row to row, in the first level. The others have no gaps.
-  /// The number of channels if each is a whole word, and there are fewer than 2^31 words; else 0.
+  unsigned layers = 1;    ///< Each face counts.
+  unsigned rowBytes = 0;  ///< From row to row, in the first level. The others have no gaps.
+  unsigned sliceRows = 1; ///< From slice to slice, or layer to layer. Likewise.
+  /// The number of channels if each is the next word, and there are fewer than 2^31 words; else 0.
   unsigned plainChannels = 0;
   /// Whether the sampler takes the nearest texel, by clamped coordinates that count texels.
   bool hasPlainSampler = false;
   TexelLayout texel;
-  unsigned opaque = 0; ///< The bits of an alpha that the format lacks.
+  unsigned opaque = 0;         ///< The bits of an alpha that the format lacks.
+  bool usesLeastSnorm = false; ///< See ImageView.
   Sampler sampler;
   unsigned levels = 1;
   unsigned long long levelOffsets[maxLevels] = {};

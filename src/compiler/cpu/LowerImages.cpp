@@ -36,7 +36,7 @@ using image::Reduction;
 struct Reader {
   Operation operation;
   StringLiteral name;
-  unsigned constants; ///< How many of its first operands are.
+  unsigned constants; ///< How many of its first operands are, or often are.
   bool hasPlainForm;
 };
 
@@ -46,6 +46,8 @@ constexpr auto readers = std::to_array<Reader>({
     {Operation::ImageSampleLevel, "sample_level", 2, false},
     {Operation::ImageSampleGradient, "sample_gradient", 2, false},
     {Operation::ImageGather, "gather", 3, false},
+    {Operation::ImageFetchWith, "fetch_with", 3, true},
+    {Operation::ImageSampleWith, "sample_with", 5, true},
 });
 
 SmallVector<Type *> typesOf(ArrayRef<Value *> values) {
@@ -150,8 +152,10 @@ Value *Lowering::read(CallInst &call, const Reader &reader) {
   const unsigned channels = usedChannelsOf(call);
   SmallVector<Value *> operands{builder.getInt32(channels)};
   append_range(operands, call.args());
+  const unsigned constants =
+      ArrayRef(operands).take_front(1 + reader.constants).take_while(IsaPred<ConstantInt>).size();
   const auto inGeneral = [&] {
-    return callOutOfLine(reader.name, call.getType(), operands, 1 + reader.constants, channels);
+    return callOutOfLine(reader.name, call.getType(), operands, constants, channels);
   };
   if (!reader.hasPlainForm)
     return inGeneral();

@@ -6,7 +6,13 @@
 
 namespace heddle::image {
 
-/// Weights count 256ths, as on a GPU.
+/// Of a filter's weights, and of coordinates that repeat.
+enum class Precision : unsigned char {
+  Rounded, ///< As in a GPU's hardware.
+  Exact,   ///< As in a specification's formulas.
+};
+
+/// Rounded weights count 256ths.
 constexpr int wholeWeight = 256;
 
 /// Rounds to a number of them, with halves going up.
@@ -55,15 +61,25 @@ HEDDLE_INLINE Position locate(Geometry geometry, const Descriptor &image, unsign
 struct Pair {
   int first = 0;
   int second = 0;
-  int weight = 0; ///< The second's.
+  float share = 0; ///< The second's.
 };
 
-HEDDLE_INLINE Pair pairAlong(float position, int size, Addressing addressing, bool isLinear) {
+/// Takes whole periods off a normalised coordinate, before its product with a size can round.
+HEDDLE_INLINE float withinPeriod(float coordinate, Addressing addressing) {
+  if (addressing == Addressing::Wrap)
+    return coordinate - maths::floor(coordinate);
+  if (addressing == Addressing::Mirror)
+    return maths::fabs(coordinate - (2 * maths::rint(coordinate / 2)));
+  return coordinate;
+}
+
+HEDDLE_INLINE Pair pairAlong(float position, int size, Addressing addressing, bool isLinear,
+                             Precision precision) {
   position = select(maths::isNan(position), 0.0f, maths::clamp(position, -0x1p30f, 0x1p30f));
   if (isLinear)
-    position = roundWeight(position - 0.5f);
+    position = precision == Precision::Exact ? position - 0.5f : roundWeight(position - 0.5f);
   const float cell = maths::floor(position);
-  Pair pair{static_cast<int>(cell), static_cast<int>(cell) + 1, weightOf(position - cell)};
+  Pair pair{static_cast<int>(cell), static_cast<int>(cell) + 1, position - cell};
   if (addressing != Addressing::Wrap && addressing != Addressing::Mirror)
     return pair;
 
@@ -72,14 +88,21 @@ HEDDLE_INLINE Pair pairAlong(float position, int size, Addressing addressing, bo
   const int first = clampIndex(pair.first - (turns * period), period);
   const int second = select(first + 1 == period, 0, first + 1);
   return {__builtin_elementwise_min(first, (2 * size) - 1 - first),
-          __builtin_elementwise_min(second, (2 * size) - 1 - second), pair.weight};
+          __builtin_elementwise_min(second, (2 * size) - 1 - second), pair.share};
+}
+
+HEDDLE_INLINE Color orBorder(Color color, bool isBorder, const Sampler &sampler) {
+  for (unsigned index = 0; index < 4; ++index)
+    color.channels[index] = select(isBorder, sampler.border[index], color.channels[index]);
+  return color;
 }
 
 /// The texels of one level that a filter reads: the corners of a box.
 class Footprint {
 public:
   HEDDLE_INLINE Footprint(Geometry geometry, const Descriptor &image, const Sampler &sampler,
-                          const Level &level, const Position &position, bool isLinear)
+                          const Level &level, const Position &position, bool isLinear,
+                          Precision precision)
       : geometry(geometry), image(image), sampler(sampler), level(level), position(position) {
 #pragma unroll
     for (unsigned axis = 0; axis < 3; ++axis) {
@@ -87,9 +110,11 @@ public:
         break;
       const int size = static_cast<int>(level.size[axis]);
       const float scale = isCube(geometry) || sampler.isNormalized ? static_cast<float>(size) : 1;
-      pairs[axis] = pairAlong((position.coordinates[axis] * scale) +
-                                  static_cast<float>(position.offsets[axis]),
-                              size, addressingOf(axis), isLinear);
+      float coordinate = position.coordinates[axis];
+      if (precision == Precision::Exact && sampler.isNormalized)
+        coordinate = withinPeriod(coordinate, addressingOf(axis));
+      pairs[axis] = pairAlong((coordinate * scale) + static_cast<float>(position.offsets[axis]),
+                              size, addressingOf(axis), isLinear, precision);
     }
   }
 
@@ -108,10 +133,18 @@ public:
     if (isCube(geometry) && sampler.isSeamless && sampler.filter == Filter::Linear)
       place = crossSeam(place, position.face, static_cast<int>(level.size[0]));
 
-    Color color = readTexel(geometry, channels, image, level, clampPlace(image, level, place));
-    for (unsigned index = 0; index < 4; ++index)
-      color.channels[index] = select(isBorder, sampler.border[index], color.channels[index]);
-    return color;
+    return orBorder(readTexel(geometry, channels, image, level, clampPlace(image, level, place)),
+                    isBorder, sampler);
+  }
+
+  [[nodiscard]] HEDDLE_INLINE double exactWeightAt(unsigned corner) const {
+    double weight = wholeWeight;
+    for (unsigned axis = 0; axis < 3; ++axis) {
+      const double share = pairs[axis].share;
+      if (axis < dimensionsOf(geometry))
+        weight *= select((corner >> axis & 1) != 0, share, 1 - share);
+    }
+    return weight;
   }
 
   /// The weight is divided along z, then x, then y. Each division rounds one part and leaves the
@@ -119,13 +152,14 @@ public:
   [[nodiscard]] HEDDLE_INLINE int weightAt(unsigned corner) const {
     const bool isRight = (corner & 1) != 0;
     const bool isLower = (corner & 2) != 0;
-    const int slice = select((corner & 4) != 0, pairs[2].weight, wholeWeight - pairs[2].weight);
-    const int right = productOf(slice, pairs[0].weight);
+    const int weights[] = {weightOf(pairs[0].share), weightOf(pairs[1].share),
+                           weightOf(pairs[2].share)};
+    const int slice = select((corner & 4) != 0, weights[2], wholeWeight - weights[2]);
+    const int right = productOf(slice, weights[0]);
     const int column = select(isRight, right, slice - right);
     if (dimensionsOf(geometry) == 1)
       return column;
-    const int diagonal =
-        productOf(column, select(isRight, pairs[1].weight, wholeWeight - pairs[1].weight));
+    const int diagonal = productOf(column, select(isRight, weights[1], wholeWeight - weights[1]));
     return select(isRight == isLower, diagonal, column - diagonal);
   }
 
@@ -144,7 +178,7 @@ private:
 
 /// With `hasDetail`, samples at that level of detail; else the first level. The loops stay loops,
 /// so that there is one copy of the code that reads a texel.
-template <bool hasDetail>
+template <bool hasDetail, Precision precision = Precision::Rounded>
 HEDDLE_INLINE Color sample(Geometry geometry, unsigned channels, const Descriptor &image,
                            const Sampler &sampler, const Position &position, float detail) {
   const bool isLinear = sampler.filter == Filter::Linear;
@@ -164,7 +198,7 @@ HEDDLE_INLINE Color sample(Geometry geometry, unsigned channels, const Descripto
         hasDetail ? levelAt(image, clampIndex(static_cast<int>(detail) + static_cast<int>(step),
                                               image.levels))
                   : firstLevel(image);
-    const Footprint footprint(geometry, image, sampler, level, position, isLinear);
+    const Footprint footprint(geometry, image, sampler, level, position, isLinear, precision);
     const int levelWeight =
         blendsLevels ? select(step == 0, wholeWeight - coarse, coarse) : wholeWeight;
     unsigned corner = 0;
@@ -173,11 +207,13 @@ HEDDLE_INLINE Color sample(Geometry geometry, unsigned channels, const Descripto
       color = footprint.read(channels, corner);
       if (!isLinear && !blendsLevels)
         return color;
-      const int weight = levelWeight * (isLinear ? footprint.weightAt(corner) : wholeWeight);
+      const double weight =
+          precision == Precision::Exact && isLinear
+              ? levelWeight * footprint.exactWeightAt(corner)
+              : levelWeight * (isLinear ? footprint.weightAt(corner) : wholeWeight);
       // A texel of no weight has no say, even if it is infinite.
       for (unsigned index = 0; index < 4; ++index)
-        sums[index] += static_cast<double>(weight) *
-                       fromBits<float>(select(weight == 0, 0U, color.channels[index]));
+        sums[index] += weight * fromBits<float>(select(weight == 0, 0U, color.channels[index]));
     } while (isLinear && ++corner < 1U << dimensionsOf(geometry));
   } while (blendsLevels && ++step < 2);
 
@@ -220,7 +256,8 @@ HEDDLE_INLINE float squaredStep(Geometry geometry, const Descriptor &image, cons
 /// One channel of the four texels that a linear filter would read, in the order of every API.
 HEDDLE_INLINE Color gather(Geometry geometry, unsigned channel, const Descriptor &image,
                            const Sampler &sampler, const Position &position) {
-  const Footprint footprint(geometry, image, sampler, firstLevel(image), position, true);
+  const Footprint footprint(geometry, image, sampler, firstLevel(image), position, true,
+                            Precision::Rounded);
   Color result;
 #pragma nounroll
   for (unsigned turn = 0; turn < 4; ++turn) {

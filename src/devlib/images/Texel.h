@@ -42,10 +42,14 @@ struct Level {
   Address offset;
   unsigned size[3];
   unsigned rowBytes;
+  unsigned sliceRows;
 };
 
 HEDDLE_INLINE Level firstLevel(const Descriptor &image) {
-  return {image.levelOffsets[0], {image.size[0], image.size[1], image.size[2]}, image.rowBytes};
+  return {image.levelOffsets[0],
+          {image.size[0], image.size[1], image.size[2]},
+          image.rowBytes,
+          image.sliceRows};
 }
 
 HEDDLE_INLINE unsigned sizeAt(unsigned size, unsigned level) {
@@ -54,9 +58,11 @@ HEDDLE_INLINE unsigned sizeAt(unsigned size, unsigned level) {
 
 HEDDLE_INLINE Level levelAt(const Descriptor &image, unsigned level) {
   const unsigned width = sizeAt(image.size[0], level);
+  const unsigned height = sizeAt(image.size[1], level);
   return {image.levelOffsets[level],
-          {width, sizeAt(image.size[1], level), sizeAt(image.size[2], level)},
-          select(level == 0, image.rowBytes, width * image.texel.bytes)};
+          {width, height, sizeAt(image.size[2], level)},
+          select(level == 0, image.rowBytes, width * image.texel.bytes),
+          select(level == 0, image.sliceRows, height)};
 }
 
 struct Place {
@@ -71,7 +77,7 @@ HEDDLE_INLINE int rowOf(Geometry geometry, const Level &level, const Place &plac
   const int slice = hasLayers(geometry)           ? place.layer
                     : dimensionsOf(geometry) == 3 ? place.index[2]
                                                   : 0;
-  return (slice * static_cast<int>(level.size[1])) +
+  return (slice * static_cast<int>(level.sliceRows)) +
          (dimensionsOf(geometry) == 1 ? 0 : place.index[1]);
 }
 
@@ -105,6 +111,12 @@ HEDDLE_INLINE float fromSrgb(float encoded) {
   return select(encoded <= 0.04045f, encoded / 12.92f, select(encoded == 1, 1.0f, power));
 }
 
+/// Of a value from 0 to 1.
+HEDDLE_INLINE float toSrgb(float linear) {
+  const float root = maths::fast::exp2(maths::fast::log2(linear) * (1 / 2.4f));
+  return select(linear < 0.0031308f, linear * 12.92f, (1.055f * root) - 0.055f);
+}
+
 /// `top` has the channel in its highest bits, of which there are fewer than 32.
 HEDDLE_INLINE unsigned decodeChannel(unsigned top, unsigned bits, Numeric numeric, bool isAlpha) {
   const bool isSigned = numeric == Numeric::Sint || numeric == Numeric::Snorm;
@@ -119,7 +131,9 @@ HEDDLE_INLINE unsigned decodeChannel(unsigned top, unsigned bits, Numeric numeri
   return toBits(numeric == Numeric::Srgb && !isAlpha ? fromSrgb(value) : value);
 }
 
-HEDDLE_INLINE unsigned encodeChannel(unsigned word, unsigned bits, Numeric numeric) {
+HEDDLE_INLINE unsigned encodeChannel(unsigned word, unsigned bits, const Descriptor &image,
+                                     bool isAlpha) {
+  const Numeric numeric = image.texel.numeric;
   const unsigned mask = (1U << bits) - 1;
   const int largest = static_cast<int>(mask >> 1);
   if (numeric == Numeric::Uint)
@@ -130,10 +144,13 @@ HEDDLE_INLINE unsigned encodeChannel(unsigned word, unsigned bits, Numeric numer
   if (numeric == Numeric::Float)
     return toHalf(value);
   const bool isSigned = numeric == Numeric::Snorm;
-  const float inRange =
-      select(maths::isNan(value), 0.0f, maths::clamp(value, isSigned ? -1.0f : 0.0f, 1.0f));
-  return static_cast<int>(maths::rint(inRange * static_cast<float>(isSigned ? largest : mask))) &
-         mask;
+  float inRange =
+      select(maths::isNan(value), 0.0f, maths::clamp(value, isSigned ? -2.0f : 0.0f, 1.0f));
+  if (numeric == Numeric::Srgb && !isAlpha)
+    inRange = toSrgb(inRange);
+  const auto steps =
+      static_cast<int>(maths::rint(inRange * static_cast<float>(isSigned ? largest : mask)));
+  return __builtin_elementwise_max(steps, -largest - (image.usesLeastSnorm ? 1 : 0)) & mask;
 }
 
 /// Reads the first `channels` of a texel that lies inside its level. Every format takes the same
@@ -149,13 +166,15 @@ HEDDLE_INLINE Color readTexel(Geometry geometry, unsigned channels, const Descri
 
   Color color{{0, 0, 0, image.opaque}};
   unsigned word = 0;
+  int wordIndex = -1;
 #pragma unroll
   for (unsigned index = 0; index < 4; ++index) {
     const Channel channel = layout.channels[index];
     if (index >= channels || channel.bits == 0)
-      break;
-    if (index == 0 || channel.first / 32 != layout.channels[index - 1].first / 32)
+      continue;
+    if (channel.first / 32 != wordIndex)
       word = *at<unsigned>(image.base + (channel.first / 32 * 4), offset & ~Address{3});
+    wordIndex = channel.first / 32;
     color.channels[index] =
         channel.bits == 32
             ? word
@@ -179,26 +198,31 @@ HEDDLE_INLINE Color readPlainTexel(Geometry geometry, unsigned channels, const D
   return color;
 }
 
-HEDDLE_INLINE void writeTexel(const TexelLayout &layout, char *address, const Color &color) {
+HEDDLE_INLINE void writeTexel(const Descriptor &image, char *address, const Color &color) {
+  const TexelLayout &layout = image.texel;
+  auto *words = reinterpret_cast<unsigned *>(address);
   unsigned word = 0;
+  int wordIndex = 0;
 #pragma unroll
   for (unsigned index = 0; index < 4; ++index) {
     const Channel channel = layout.channels[index];
-    if (channel.bits == 0)
-      break;
-    word |= channel.bits == 32 ? color.channels[index]
-                               : encodeChannel(color.channels[index], channel.bits, layout.numeric)
-                                     << (channel.first % 32);
-    const Channel next = index == 3 ? Channel() : layout.channels[index + 1];
-    if (layout.bytes >= 4 && (next.bits == 0 || next.first / 32 != channel.first / 32)) {
-      reinterpret_cast<unsigned *>(address)[channel.first / 32] = word;
+    if (channel.bits == 0 || (index != 0 && channel == layout.channels[0]))
+      continue;
+    if (index != 0 && channel.first / 32 != wordIndex) {
+      words[wordIndex++] = word;
       word = 0;
     }
+    word |= channel.bits == 32
+                ? color.channels[index]
+                : encodeChannel(color.channels[index], channel.bits, image, index == 3)
+                      << (channel.first % 32);
   }
   if (layout.bytes == 2)
     *reinterpret_cast<unsigned short *>(address) = static_cast<unsigned short>(word);
   else if (layout.bytes == 1)
     *address = static_cast<char>(word);
+  else
+    words[wordIndex] = word;
 }
 
 } // namespace heddle::image

@@ -12,6 +12,7 @@ using Rows = SmallVector<const Builtin *, 2>;
 StringMap<Rows> indexFamilies() {
   StringMap<Rows> index;
   for (const ArrayRef<Builtin> family : {
+           imageBuiltins(),
            workItemBuiltins(),
            mathsBuiltins(),
            integerBuiltins(),

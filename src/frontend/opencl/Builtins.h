@@ -60,6 +60,7 @@ struct Builtin {
 };
 
 // The families, each in a file of builtins/.
+[[nodiscard]] llvm::ArrayRef<Builtin> imageBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> workItemBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> mathsBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> integerBuiltins();
