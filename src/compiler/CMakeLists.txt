@@ -2,6 +2,7 @@ heddle_llvm_component(heddle-passes
   SOURCES
     Describe.cpp
     LinkCuda.cpp
+    LinkOpenCl.cpp
     Optimize.cpp
     Prepare.cpp
     Stages.cpp

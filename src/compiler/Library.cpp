@@ -2,10 +2,12 @@
 
 #include "compiler/Describe.h"
 #include "compiler/LinkCuda.h"
+#include "compiler/LinkOpenCl.h"
 #include "compiler/Prepare.h"
 #include "compiler/cpu/Pipeline.h"
 #include "compiler/nvptx/Pipeline.h"
 #include "compiler/transform/Transforms.h"
+#include "frontend/opencl/Spir.h"
 #include "frontend/ptx/PtxModule.h"
 #include "support/Error.h"
 
@@ -68,6 +70,22 @@ public:
     module.language = Module::Language::KernelForm;
     module.code = std::move(bitcode);
     return module;
+  }
+
+  [[nodiscard]] std::string importSpir(std::string_view bitcode) const override {
+    return opencl::importSpir(bitcode);
+  }
+
+  void checkOpenCl(const opencl::Unit &unit) const override { heddle::checkOpenCl(unit); }
+
+  [[nodiscard]] std::vector<opencl::Specialization>
+  specializationsOf(std::string_view /*spirV*/) const override {
+    unsupported("SPIR-V", "build the program from source");
+  }
+
+  [[nodiscard]] opencl::Executable
+  linkOpenCl(const std::vector<opencl::Unit> &units) const override {
+    return heddle::linkOpenCl(units);
   }
 
   [[nodiscard]] std::string emitPtx(const Module &module) const override {

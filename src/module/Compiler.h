@@ -5,6 +5,7 @@
 
 #include "module/KernelVariant.h"
 #include "module/Module.h"
+#include "module/OpenClProgram.h"
 
 #include <string>
 #include <string_view>
@@ -39,6 +40,15 @@ public:
   /// The same for several as one, where .extern finds what is .visible or .weak in another. Their
   /// names in an Error are "ptx1", "ptx2", ...
   [[nodiscard]] virtual Module linkPtx(const std::vector<std::string_view> &texts) const = 0;
+
+  /// Checks SPIR's bitcode from outside, which may be damaged, and returns it in today's encoding.
+  [[nodiscard]] virtual std::string importSpir(std::string_view bitcode) const = 0;
+  /// These three do the work of OpenClProgram.h's functions.
+  virtual void checkOpenCl(const opencl::Unit &unit) const = 0;
+  [[nodiscard]] virtual std::vector<opencl::Specialization>
+  specializationsOf(std::string_view spirV) const = 0;
+  [[nodiscard]] virtual opencl::Executable
+  linkOpenCl(const std::vector<opencl::Unit> &units) const = 0;
 
   /// The module as PTX for sm_80 that needs no other. It holds no NUL.
   [[nodiscard]] virtual std::string emitPtx(const Module &module) const = 0;

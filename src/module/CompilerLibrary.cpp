@@ -2,10 +2,12 @@
 
 #include "support/Error.h"
 #include "support/Installation.h"
+#include "support/Thread.h"
 
 #include <fmt/core.h>
 
 #include <dlfcn.h>
+#include <future>
 
 namespace heddle {
 namespace {
@@ -28,6 +30,15 @@ const Compiler *openCompiler() {
 const Compiler &loadCompiler() {
   static const Compiler *compiler = openCompiler();
   return *compiler;
+}
+
+void runCompiler(const std::function<void(const Compiler &)> &task) {
+  constexpr std::size_t stackBytes = std::size_t{256} << 20;
+  // This thread loads the library: it may be running a constructor, and so hold the loader's lock.
+  std::packaged_task<void()> work([&, &compiler = loadCompiler()] { task(compiler); });
+  std::future<void> outcome = work.get_future();
+  const Thread thread("heddle-compiler", stackBytes, std::ref(work));
+  outcome.get();
 }
 
 const Digest &compilerIdentity() {

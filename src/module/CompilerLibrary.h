@@ -1,14 +1,20 @@
-// Reaches the compiler's library in this installation. Both functions throw Error if it is missing.
+// Reaches the compiler's library in this installation. The functions throw Error if it is missing.
 
 #pragma once
 
 #include "module/Compiler.h"
 #include "support/Digest.h"
 
+#include <functional>
+
 namespace heddle {
 
 /// Loads the library, and with it LLVM, on the first call. It stays loaded.
 [[nodiscard]] const Compiler &loadCompiler();
+
+/// Loads the compiler and runs `task` on a thread with a large stack: LLVM recurses deeply, and the
+/// caller's may be small. Throws what the task throws.
+void runCompiler(const std::function<void(const Compiler &)> &task);
 
 /// For cache keys: changes whenever the library does, and does not load it.
 [[nodiscard]] const Digest &compilerIdentity();

@@ -9,6 +9,7 @@
 #include "cc/CommandLines.h"
 #include "cc/Diagnostics.h"
 #include "cc/Dialect.h"
+#include "cc/HeaderFolder.h"
 #include "cc/ToolkitLinks.h"
 #include "support/Error.h"
 #include "support/File.h"
@@ -44,12 +45,6 @@ constexpr std::string_view endDefaultDevice = R"(
 #endif
 #pragma clang force_cuda_host_device end
 )";
-
-std::string replaced(std::string text, std::string_view from, std::string_view to) {
-  for (std::size_t at = 0; (at = text.find(from, at)) != std::string::npos; at += to.size())
-    text.replace(at, from.size(), to);
-  return text;
-}
 
 /// Libraries learn which header to supply from NVRTC's words for one that is missing.
 std::string missingHeaderLine(const std::string &log) {
@@ -124,28 +119,11 @@ void Compiling::disguise(const fs::path &folder, const std::string &shown) {
 }
 
 void Compiling::writeHeaders() {
-  // The folder lies so deep that no name leads out of the scratch folder.
-  std::ptrdiff_t depth = 0;
-  for (const auto &[name, text] : source.headers) {
-    const fs::path path = fs::path(name).lexically_normal();
-    depth = std::max(depth, std::count(path.begin(), path.end(), ".."));
-  }
-  fs::path folder = scratch.path() / "headers";
-  while (depth-- > 0)
-    folder /= "_";
-  fs::create_directories(folder);
-  disguise(folder, "");
-  inputFlags = inputFlags + Words{"-iquote", folder, "-I", folder};
-
-  for (const auto &[name, text] : source.headers) {
-    const fs::path path = fs::path(name).lexically_normal();
-    const fs::path file = (folder / path.relative_path()).lexically_normal();
-    fs::create_directories(file.parent_path());
-    writeFile(file, text);
-    if (path.is_absolute())
-      inputFlags =
-          inputFlags + Words{"-Xclang", "-remap-file", "-Xclang", name + ";" + file.string()};
-  }
+  const cc::HeaderFolder folder = cc::writeHeaders(scratch.path(), source.headers);
+  disguise(folder.path, "");
+  inputFlags = inputFlags + Words{"-iquote", folder.path, "-I", folder.path};
+  for (const std::string &pair : folder.remappings)
+    inputFlags = inputFlags + Words{"-Xclang", "-remap-file", "-Xclang", pair};
 }
 
 void Compiling::writeSource() {
@@ -191,7 +169,7 @@ ProcessResult Compiling::clang(const Words &arguments) {
 std::string Compiling::logOf(const std::string &output) const {
   std::string log = cc::DiagnosticFilter().unseen(output);
   for (const auto &[folder, shown] : disguises)
-    log = replaced(std::move(log), folder, shown);
+    log = cc::replaced(std::move(log), folder, shown);
   return log;
 }
 

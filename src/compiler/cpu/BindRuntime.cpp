@@ -16,6 +16,7 @@
 
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/vector/LaneMemory.h"
+#include "kernel/FlatAddresses.h"
 #include "kernel/KernelForm.h"
 
 #include <fmt/format.h>
@@ -348,7 +349,7 @@ Function &bindRuntime(Function &kernel, const Module &module) {
   for (Function &function : code) {
     for (Instruction &instruction : make_early_inc_range(instructions(function))) {
       bindScope(instruction);
-      if (isa<PtrToIntInst, IntToPtrInst>(instruction))
+      if (isa<PtrToIntInst, IntToPtrInst>(instruction) && !hasFlatAddresses(code))
         bindWindowOffset(cast<CastInst>(instruction));
       else if (auto operation = operationOf(&instruction); operation && !isBarrier(instruction))
         replaceInstruction(instruction,

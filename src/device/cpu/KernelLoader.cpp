@@ -1,8 +1,6 @@
 #include "device/cpu/KernelLoader.h"
 
 #include "device/Demangle.h"
-#include "device/cpu/Mapping.h"
-#include "device/cpu/Thread.h"
 #include "module/CompilerLibrary.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
@@ -12,15 +10,11 @@
 #include <fmt/format.h>
 
 #include <dlfcn.h>
-#include <future>
 #include <map>
 #include <mutex>
 
 namespace heddle::device::cpu {
 namespace {
-
-/// LLVM recurses deeply on large kernels, and the thread that launches may have a small stack.
-constexpr std::size_t compilerStackBytes = 256 * mebibyte;
 
 Digest keyOf(const Digest &module, std::string_view kernel, const KernelVariant &variant) {
   DigestBuilder key;
@@ -99,14 +93,11 @@ private:
 
   [[nodiscard]] std::string compile(const Module &module, std::string_view kernel,
                                     const KernelVariant &variant) const {
-    // This thread loads the library: it may be running a constructor, and so hold the loader's
-    // lock.
-    std::packaged_task<std::string()> task([&, &compiler = loadCompiler()] {
-      return compiler.compileForCpu(module, kernel, variant, settings.dumpStages);
+    std::string object;
+    runCompiler([&](const Compiler &compiler) {
+      object = compiler.compileForCpu(module, kernel, variant, settings.dumpStages);
     });
-    std::future<std::string> object = task.get_future();
-    const Thread thread("heddle-compiler", compilerStackBytes, std::ref(task));
-    return object.get();
+    return object;
   }
 
   const Settings settings;

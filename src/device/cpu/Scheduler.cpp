@@ -203,7 +203,7 @@ void Scheduler::callLater(Timeline &timeline) {
     return;
   try {
     addCaller();
-  } catch (const Failure &) {
+  } catch (const std::bad_alloc &) {
     return; // The call waits for one of the others.
   }
 }

@@ -5,9 +5,9 @@
 
 #include "device/cpu/GridQueues.h"
 #include "device/cpu/PrintFormat.h"
-#include "device/cpu/Thread.h"
 #include "device/cpu/Workspace.h"
 #include "module/PrintArguments.h"
+#include "support/Thread.h"
 
 #include <fmt/format.h>
 

@@ -90,7 +90,7 @@ void WorkerPool::dispatch(unsigned maxComing) {
     } else if (workers.size() < seatCount) {
       try {
         addWorker();
-      } catch (const Failure &) {
+      } catch (const std::bad_alloc &) {
         return; // Those that there are will do the work.
       }
     } else {

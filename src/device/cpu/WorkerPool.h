@@ -7,7 +7,7 @@
 #pragma once
 
 #include "device/cpu/Job.h"
-#include "device/cpu/Thread.h"
+#include "support/Thread.h"
 
 #include <atomic>
 #include <condition_variable>

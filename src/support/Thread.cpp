@@ -1,11 +1,10 @@
-#include "device/cpu/Thread.h"
-
-#include "device/Status.h"
+#include "support/Thread.h"
 
 #include <cfenv>
 #include <csignal>
+#include <new>
 
-namespace heddle::device::cpu {
+namespace heddle {
 
 Thread::Thread(const char *name, std::size_t stackBytes, std::function<void()> body)
     : name(name), body(std::move(body)) {
@@ -32,7 +31,7 @@ Thread::Thread(const char *name, std::size_t stackBytes, std::function<void()> b
 
   pthread_sigmask(SIG_SETMASK, &callers, nullptr);
   if (error != 0)
-    throw Failure(Status::OutOfMemory);
+    throw std::bad_alloc();
 }
 
-} // namespace heddle::device::cpu
+} // namespace heddle

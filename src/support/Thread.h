@@ -7,11 +7,11 @@
 #include <functional>
 #include <pthread.h>
 
-namespace heddle::device::cpu {
+namespace heddle {
 
 class Thread {
 public:
-  /// Fails with OutOfMemory.
+  /// Throws std::bad_alloc if the system has no room for it.
   Thread(const char *name, std::size_t stackBytes, std::function<void()> body);
   Thread(const Thread &) = delete;
   Thread &operator=(const Thread &) = delete;
@@ -33,4 +33,4 @@ inline void relax() {
 #endif
 }
 
-} // namespace heddle::device::cpu
+} // namespace heddle

@@ -1,0 +1,92 @@
+#include "compiler/LinkOpenCl.h"
+
+#include "compiler/Describe.h"
+#include "compiler/Stages.h"
+#include "compiler/analysis/Reach.h"
+#include "frontend/opencl/Linking.h"
+#include "frontend/opencl/Spir.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Verifier.h>
+
+using namespace llvm;
+
+namespace heddle {
+namespace {
+
+using opencl::Translation;
+using opencl::Unit;
+
+/// A context that keeps LLVM's messages from the program's output.
+struct QuietContext {
+  QuietContext() { context.setDiagnosticHandlerCallBack(Stages::collectError, &errors); }
+
+  std::string errors;
+  LLVMContext context;
+};
+
+Translation translateSpirV(const Unit & /*unit*/, LLVMContext & /*context*/) {
+  unsupported("SPIR-V", "build the program from source");
+}
+
+std::vector<Translation> translate(ArrayRef<Unit> units, LLVMContext &context) {
+  std::vector<Translation> translations;
+  StringSet<> defined;
+  for (const Unit &unit : units) {
+    translations.push_back(unit.language == Unit::Language::Spir
+                               ? Translation{opencl::readSpir(unit.code, context), {}}
+                               : translateSpirV(unit, context));
+    for (const Function &function : *translations.back().code)
+      if (!function.isDeclarationForLinker() && !function.hasLocalLinkage())
+        defined.insert(function.getName());
+  }
+  for (auto [unit, translation] : zip_equal(units, translations))
+    if (unit.language == Unit::Language::Spir)
+      translation = opencl::translateSpir(std::move(translation.code), defined);
+  return translations;
+}
+
+/// Arrays and structures, which may stay in memory. Other variables are registers.
+std::uint64_t privateBytesOf(Function &kernel) {
+  std::uint64_t bytes = 0;
+  for (GlobalValue *reached : findReachable(&kernel, {}))
+    if (auto *function = dyn_cast<Function>(reached); function && !function->isDeclaration())
+      for (const Instruction &instruction : function->getEntryBlock())
+        if (const auto *object = dyn_cast<AllocaInst>(&instruction);
+            object && object->getAllocatedType()->isAggregateType())
+          bytes += object->getAllocationSize(kernel.getDataLayout()).value_or(TypeSize::getZero());
+  return bytes;
+}
+
+} // namespace
+
+void checkOpenCl(const Unit &unit) {
+  QuietContext quiet;
+  translate(unit, quiet.context);
+}
+
+opencl::Executable linkOpenCl(const std::vector<Unit> &units) {
+  QuietContext quiet;
+  auto [code, kernels] = opencl::linkTranslations(translate(units, quiet.context), quiet.context);
+
+  opencl::Executable executable;
+  executable.constructor = opencl::addConstructor(*code);
+  executable.destructor = opencl::addDestructor(*code);
+  for (opencl::Kernel &kernel : kernels) {
+    opencl::addEntry(*code, kernel);
+    kernel.privateBytes = privateBytesOf(*code->getFunction(kernel.name));
+  }
+  executable.kernels = std::move(kernels);
+
+  if (raw_string_ostream faults(quiet.errors); verifyModule(*code, &faults))
+    internalError("a linked OpenCL program is wrong: " + quiet.errors);
+  std::string bitcode;
+  raw_string_ostream stream(bitcode);
+  WriteBitcodeToFile(*code, stream);
+  executable.module = describeModule(*code, bitcode);
+  executable.module.language = Module::Language::KernelForm;
+  executable.module.code = std::move(bitcode);
+  return executable;
+}
+
+} // namespace heddle
