@@ -74,6 +74,7 @@ public:
   virtual void prepare(const Launch &launch) = 0;
 
   [[nodiscard]] virtual std::shared_ptr<Queue> createQueue() = 0;
+  [[nodiscard]] virtual std::shared_ptr<Gate> createGate() = 0;
   /// Queue::finish for every queue, those that have been dropped too.
   virtual void finish() = 0;
 

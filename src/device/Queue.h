@@ -8,6 +8,7 @@
 
 #include "device/LoadedModule.h"
 #include "device/Status.h"
+#include "module/KernelAbi.h"
 
 #include <array>
 #include <chrono>
@@ -15,7 +16,9 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <span>
+#include <variant>
 
 namespace heddle::device {
 
@@ -31,6 +34,8 @@ struct Launch {
   /// All the blocks are resident together, and have a barrier of their own. The caller checks that
   /// the multiprocessors hold them.
   bool cooperative = false;
+  /// What the grid is a part of, from cutIntoGrids. Without it, the grid stands alone.
+  std::optional<abi::Range> range{};
 };
 
 /// A box of memory: `slices` of `rows` of `bytes`.
@@ -87,6 +92,27 @@ public:
   [[nodiscard]] virtual std::chrono::steady_clock::time_point time() const = 0;
 };
 
+/// The end of commands that succeed or fail as one. Their fault is theirs alone: the rest of the
+/// batch is dropped, and the device goes on. Nor does the device's fault touch them.
+class Batch : public Event {
+public:
+  /// Reached when its first command may begin.
+  [[nodiscard]] virtual std::shared_ptr<Event> start() const = 0;
+  /// Success or a fault, once it is reached.
+  [[nodiscard]] virtual Status outcome() const = 0;
+};
+
+/// A batch that the host ends. Dropping it before then ends it as Abandoned.
+class Gate : public Batch {
+public:
+  /// Only the first call counts.
+  virtual void open(Status outcome) = 0;
+};
+
+/// A command of a batch. A host function is called only if all has gone well so far, and a copy
+/// does not capture its source.
+using Work = std::variant<Launch, Copy, Fill, std::function<void()>>;
+
 /// Dropping a queue does not wait: the commands that it holds still run.
 class Queue {
 public:
@@ -105,6 +131,11 @@ public:
   /// until it returns null or the device has a fault. It may add commands to other queues, which
   /// makes branches and loops. A Failure that it throws becomes the device's fault.
   virtual void repeat(std::function<std::shared_ptr<Event>()> step) = 0;
+
+  /// Adds all of `work`, or fails as its commands would and adds none. It waits for the batches of
+  /// `needed`, and if one of them has failed it is Abandoned.
+  [[nodiscard]] virtual std::shared_ptr<Batch>
+  submit(std::span<const Work> work, std::span<const std::shared_ptr<Batch>> needed) = 0;
 
   [[nodiscard]] virtual std::shared_ptr<Event> signal() = 0;
   /// Later commands wait for `event`, which is this device's.

@@ -49,6 +49,8 @@ const char *Failure::what() const noexcept {
     return "an assertion in a kernel failed";
   case Status::LaunchOutOfMemory:
     return "there is no memory for a kernel's stacks";
+  case Status::Abandoned:
+    return "a command that this one waited for has failed";
   }
   return "unknown failure";
 }

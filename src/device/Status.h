@@ -34,6 +34,7 @@ enum class Status : std::uint8_t {
   Trap,
   Assertion,
   LaunchOutOfMemory, ///< The host had no memory for a kernel's stacks.
+  Abandoned,         ///< Of a Batch alone: what it needed has failed.
 };
 
 [[nodiscard]] constexpr bool isFault(Status status) { return status >= Status::IllegalAddress; }

@@ -54,6 +54,10 @@ public:
   void launch(const device::Launch &) override { refuse(); }
   void call(std::function<void(device::Status)>) override { refuse(); }
   void repeat(std::function<std::shared_ptr<device::Event>()>) override { refuse(); }
+  std::shared_ptr<device::Batch> submit(std::span<const device::Work>,
+                                        std::span<const std::shared_ptr<device::Batch>>) override {
+    refuse();
+  }
   std::shared_ptr<device::Event> signal() override { refuse(); }
   void waitFor(const device::Event &) override { refuse(); }
   void waitFor(const Queue &) override { refuse(); }

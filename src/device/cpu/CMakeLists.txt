@@ -4,8 +4,8 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(Threads REQUIRED)
 
 heddle_component(heddle-device-cpu
-  SOURCES Arena.cpp CpuDevice.cpp CpuMemory.cpp CpuModule.cpp CpuQueue.cpp CpuVirtualMemory.cpp
-    FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
+  SOURCES Arena.cpp CpuDevice.cpp CpuEvent.cpp CpuMemory.cpp CpuModule.cpp CpuQueue.cpp
+    CpuVirtualMemory.cpp FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
     GridQueues.cpp KernelLoader.cpp LaunchJob.cpp LaunchTree.cpp Mapping.cpp NamedBarriers.cpp
     PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
     Services.cpp SharedFile.cpp Stacks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp

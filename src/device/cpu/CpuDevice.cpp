@@ -1,5 +1,6 @@
 #include "device/cpu/CpuDevice.h"
 
+#include "device/cpu/CpuEvent.h"
 #include "device/cpu/CpuQueue.h"
 
 namespace heddle::device::cpu {
@@ -38,6 +39,11 @@ std::shared_ptr<Queue> CpuDevice::createQueue() {
   return std::make_shared<CpuQueue>(*this);
 }
 
+std::shared_ptr<Gate> CpuDevice::createGate() {
+  health.claim();
+  return std::make_shared<CpuBatch>(*this);
+}
+
 SharedName CpuDevice::share(const void *address) {
   if (!ownMemory.isShared(address)) {
     const auto move = [&] {
@@ -69,7 +75,7 @@ void CpuDevice::validate(const Launch &launch) const {
     throw Failure(Status::ExceedsSharedMemory);
 }
 
-LaunchPlan CpuDevice::plan(const Launch &launch) {
+LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
   validate(launch);
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
   CpuModule &module = kernel.module();
@@ -84,7 +90,8 @@ LaunchPlan CpuDevice::plan(const Launch &launch) {
   context.blockSize = launch.block;
   context.dynamicSharedBytes = launch.dynamicSharedBytes;
   context.workerCount = settings.threads;
-  return {.health = health,
+  context.range = launch.range.value_or(abi::Range{});
+  return {.health = scope,
           .heap = heap,
           .output = output,
           .module = module.shared_from_this(),
@@ -103,7 +110,6 @@ bool CpuDevice::isReached(const Point &point) {
   const bool reached = point.isReached();
   if (reached)
     output.flush();
-  health.check();
   return reached;
 }
 
@@ -111,7 +117,6 @@ void CpuDevice::wait(const Point &point) {
   health.checkProcess();
   scheduler.wait(point);
   output.flush();
-  health.check();
 }
 
 void CpuDevice::finish() {

@@ -21,10 +21,11 @@ public:
   VirtualMemory &virtualMemory() override { return ownMemory.virtualMemory; }
   SharedName share(const void *address) override;
   void validate(const Launch &launch) const override;
-  void prepare(const Launch &launch) override { std::ignore = plan(launch); }
+  void prepare(const Launch &launch) override { std::ignore = plan(health, launch); }
   std::shared_ptr<LoadedModule> load(Module module,
                                      std::span<const HostVariable> hostVariables) override;
   std::shared_ptr<Queue> createQueue() override;
+  std::shared_ptr<Gate> createGate() override;
   void finish() override;
   std::size_t limit(Limit limit) const override;
   void setLimit(Limit limit, std::size_t value) override;
@@ -37,11 +38,13 @@ public:
 private:
   class CpuQueue;
   class CpuEvent;
+  class CpuBatch;
 
   static constexpr std::size_t defaultStackLimit = kibibyte;
 
-  /// Validates the launch, and loads its kernel.
-  [[nodiscard]] LaunchPlan plan(const Launch &launch);
+  /// Validates the launch, and loads its kernel. Its fault will be raised in `scope`.
+  [[nodiscard]] LaunchPlan plan(Health &scope, const Launch &launch);
+  /// These two leave the device's fault to their callers.
   [[nodiscard]] bool isReached(const Point &point);
   void wait(const Point &point);
 

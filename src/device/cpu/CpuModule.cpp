@@ -20,6 +20,15 @@ void setImage(Bindings &bindings, std::size_t index, Descriptor descriptor) {
   bindings.variables[index] = const_cast<image::Descriptor *>(held.get());
 }
 
+bool isPartOfRange(const Launch &launch) {
+  const auto isWhole = [&](unsigned axis) {
+    const abi::Range &range = *launch.range;
+    return range.offset[axis] == 0 && range.blockSize[axis] == launch.block[axis] &&
+           range.threads[axis] == std::uint64_t{launch.grid[axis]} * launch.block[axis];
+  };
+  return launch.range && !(isWhole(0) && isWhole(1) && isWhole(2));
+}
+
 } // namespace
 
 const abi::KernelImage &CpuKernel::image(const Launch &launch, KernelLoader &loader,
@@ -28,10 +37,13 @@ const abi::KernelImage &CpuKernel::image(const Launch &launch, KernelLoader &loa
                         .isa = settings.isa,
                         .blockSize = launch.block,
                         .hugeGrid = std::uint64_t{launch.grid[0]} * launch.block[0] > INT32_MAX,
+                        .partOfRange = isPartOfRange(launch),
                         .scheduleWarps = settings.seed.has_value()};
   const std::scoped_lock held(mutex);
   auto loaded = std::ranges::find(variants, variant, &Loaded::variant);
-  if (loaded == variants.end() && variants.size() >= maxSpecialisedShapes) {
+  // The few blocks at the ends of ranges come in every size.
+  const bool isRemainder = launch.range && launch.range->blockSize != launch.block;
+  if (loaded == variants.end() && (isRemainder || variants.size() >= maxSpecialisedShapes)) {
     const bool isLinear = launch.block[1] == 1 && launch.block[2] == 1;
     variant.blockSize = isLinear ? Shape{0, 1, 1} : Shape{0, 0, 0};
     loaded = std::ranges::find(variants, variant, &Loaded::variant);

@@ -1,5 +1,6 @@
 #include "device/cpu/CpuQueue.h"
 
+#include "device/cpu/CpuEvent.h"
 #include "device/cpu/LaunchJob.h"
 #include "device/cpu/LaunchTree.h"
 #include "device/cpu/RoutineJob.h"
@@ -22,43 +23,35 @@ bool isEmpty(const Extent &extent) {
 
 } // namespace
 
-class CpuDevice::CpuEvent final : public Event {
-public:
-  CpuEvent(CpuDevice &device, Point point, Timestamp timestamp)
-      : point(std::move(point)), device(device), timestamp(std::move(timestamp)) {}
-
-  bool isReached() const override { return device.isReached(point); }
-  void wait() override { device.wait(point); }
-
-  std::chrono::steady_clock::time_point time() const override {
-    if (!isReached())
-      throw Failure(Status::InvalidValue);
-    return *timestamp;
-  }
-
-  const Point point;
-
-private:
-  CpuDevice &device;
-  const Timestamp timestamp;
-};
-
 bool CpuDevice::CpuQueue::hasCommands() const {
   const std::uint64_t submitted = timeline->submitted;
   return timeline->completed < submitted;
 }
 
-void CpuDevice::CpuQueue::launch(const Launch &launch) {
-  device.health.check();
-  LaunchPlan plan = device.plan(launch);
-  if (plan.image.enqueues == 0) {
-    submit(makeLaunchJob(std::move(plan)));
-    return;
-  }
-  submit(std::make_unique<LaunchTree>(
+std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health &scope, const Launch &launch) const {
+  LaunchPlan plan = device.plan(scope, launch);
+  if (plan.image.enqueues == 0)
+    return makeLaunchJob(std::move(plan));
+  return std::make_unique<LaunchTree>(
       std::move(plan), static_cast<CpuKernel &>(*launch.kernel).module(),
       LaunchTree::Planner{std::bind_front(&CpuDevice::validate, &device),
-                          std::bind_front(&CpuDevice::plan, &device)}));
+                          std::bind_front(&CpuDevice::plan, &device, std::ref(scope))});
+}
+
+std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Copy &copy) {
+  return isEmpty(copy.extent) ? nullptr : makeCopyJob(copy);
+}
+
+std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Fill &fill) {
+  if (fill.pattern.empty() || fill.pattern.size() > maxPatternBytes ||
+      fill.extent.bytes % fill.pattern.size() != 0)
+    throw Failure(Status::InvalidValue);
+  return isEmpty(fill.extent) ? nullptr : makeFillJob(fill);
+}
+
+void CpuDevice::CpuQueue::launch(const Launch &launch) {
+  device.health.check();
+  submit(jobFor(device.health, launch));
 }
 
 void CpuDevice::CpuQueue::copy(const Copy &copy) {
@@ -69,6 +62,7 @@ void CpuDevice::CpuQueue::copy(const Copy &copy) {
     Copy direct = copy;
     direct.captureSource = false;
     device.wait(submit(makeCopyJob(direct)));
+    device.health.check();
   } else if (copy.captureSource && !hasCommands()) {
     const std::shared_lock held(device.sharingMutex);
     copyNow(copy);
@@ -79,11 +73,8 @@ void CpuDevice::CpuQueue::copy(const Copy &copy) {
 
 void CpuDevice::CpuQueue::fill(const Fill &fill) {
   device.health.check();
-  if (fill.pattern.empty() || fill.pattern.size() > maxPatternBytes ||
-      fill.extent.bytes % fill.pattern.size() != 0)
-    throw Failure(Status::InvalidValue);
-  if (!isEmpty(fill.extent))
-    submit(makeFillJob(fill));
+  if (std::unique_ptr<Job> job = jobFor(device.health, fill))
+    submit(std::move(job));
 }
 
 void CpuDevice::CpuQueue::compute(const Routine &routine) {
@@ -107,7 +98,7 @@ void CpuDevice::CpuQueue::repeat(std::function<std::shared_ptr<Event>()> step) {
     try {
       health.check();
       if (const std::shared_ptr<Event> event = step())
-        return static_cast<const CpuEvent &>(*event).point;
+        return Marker::of(*event).point;
     } catch (const Failure &failure) {
       health.raise(isFault(failure.status()) ? failure.status() : Status::LaunchOutOfMemory);
     } catch (const std::bad_alloc &) {
@@ -117,15 +108,47 @@ void CpuDevice::CpuQueue::repeat(std::function<std::shared_ptr<Event>()> step) {
   }});
 }
 
+std::shared_ptr<Batch> CpuDevice::CpuQueue::submit(std::span<const Work> work,
+                                                   std::span<const std::shared_ptr<Batch>> needed) {
+  device.health.checkProcess();
+  const auto scope = std::make_shared<Scope>();
+  std::vector<Command> commands;
+  commands.reserve(needed.size() + work.size() + 2);
+  for (const std::shared_ptr<Batch> &batch : needed) {
+    const auto &other = static_cast<const CpuBatch &>(*batch);
+    scope->needed.push_back(other.scope);
+    if (other.point.timeline != timeline && !other.point.isReached())
+      commands.emplace_back(other.point);
+  }
+
+  commands.emplace_back(Boundary{scope});
+  const std::size_t started = commands.size();
+  const auto add = [&]<typename Request>(const Request &request) {
+    if constexpr (std::is_invocable_v<Request>)
+      commands.emplace_back(HostFunction([request](Status fault) {
+        if (fault == Status::Success)
+          request();
+      }));
+    else if (std::unique_ptr<Job> job = jobFor(scope->health, request))
+      commands.emplace_back(std::move(job));
+  };
+  for (const Work &request : work)
+    std::visit(add, request);
+  commands.emplace_back(Boundary{scope});
+
+  const Point end = device.scheduler.submit(timeline, commands);
+  return std::make_shared<CpuBatch>(device, scope, end.count - (commands.size() - started), end);
+}
+
 std::shared_ptr<Event> CpuDevice::CpuQueue::signal() {
   device.health.check();
   auto timestamp = std::make_shared<Timestamp::element_type>();
-  return std::make_shared<CpuEvent>(device, submit(timestamp), timestamp);
+  return std::make_shared<CpuEvent>(device, &device.health, submit(timestamp), timestamp);
 }
 
 void CpuDevice::CpuQueue::waitFor(const Event &event) {
   device.health.check();
-  const Point &point = static_cast<const CpuEvent &>(event).point;
+  const Point &point = Marker::of(event).point;
   if (point.timeline != timeline && !point.isReached())
     submit(point);
 }
@@ -135,6 +158,17 @@ void CpuDevice::CpuQueue::waitFor(const Queue &other) {
   const auto &queue = static_cast<const CpuQueue &>(other);
   if (&queue != this && queue.hasCommands())
     submit(queue.end());
+}
+
+bool CpuDevice::CpuQueue::isIdle() const {
+  const bool idle = device.isReached(end());
+  device.health.check();
+  return idle;
+}
+
+void CpuDevice::CpuQueue::finish() {
+  device.wait(end());
+  device.health.check();
 }
 
 } // namespace heddle::device::cpu

@@ -16,16 +16,22 @@ public:
   void compute(const Routine &routine) override;
   void call(std::function<void(Status)> function) override;
   void repeat(std::function<std::shared_ptr<Event>()> step) override;
+  std::shared_ptr<Batch> submit(std::span<const Work> work,
+                                std::span<const std::shared_ptr<Batch>> needed) override;
   std::shared_ptr<Event> signal() override;
   void waitFor(const Event &event) override;
   void waitFor(const Queue &other) override;
-  bool isIdle() const override { return device.isReached(end()); }
-  void finish() override { device.wait(end()); }
+  bool isIdle() const override;
+  void finish() override;
 
 private:
   [[nodiscard]] Point end() const { return {timeline, timeline->submitted}; }
   [[nodiscard]] bool hasCommands() const;
-  Point submit(Command command) { return device.scheduler.submit(timeline, std::move(command)); }
+  Point submit(Command command) { return device.scheduler.submit(timeline, {&command, 1}); }
+  // These check a request. They give null if there is nothing to do.
+  [[nodiscard]] std::unique_ptr<Job> jobFor(Health &scope, const Launch &launch) const;
+  [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Copy &copy);
+  [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Fill &fill);
 
   CpuDevice &device;
   const std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>();

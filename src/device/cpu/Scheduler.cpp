@@ -36,6 +36,15 @@ bool isBlocked(const Command &command) {
   return point != nullptr && !point->isReached();
 }
 
+void cross(Timeline &timeline, Scope &scope) {
+  const bool enters = timeline.scope == nullptr;
+  timeline.scope = enters ? &scope : nullptr;
+  (enters ? scope.start : scope.end) = Clock::now();
+  for (const std::shared_ptr<const Scope> &other : std::exchange(scope.needed, {}))
+    if (other->health.fault() != Status::Success)
+      scope.health.raise(Status::Abandoned);
+}
+
 } // namespace
 
 Scheduler::Scheduler(Health &health, PrintBuffer &output, unsigned workerCount)
@@ -55,20 +64,23 @@ Lock Scheduler::acquire() {
   return lock;
 }
 
-Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, Command command) {
+Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, std::span<Command> commands) {
   Lock lock = acquire();
-  std::size_t heldBytes = 0;
-  if (const auto *job = std::get_if<std::unique_ptr<Job>>(&command)) {
-    heldBytes = (*job)->heldBytes();
-    pool.start();
-  } else if (isCall(command) && callers.empty()) {
-    addCaller();
+  for (const Command &command : commands) {
+    if (std::holds_alternative<std::unique_ptr<Job>>(command))
+      pool.start();
+    else if (isCall(command) && callers.empty())
+      addCaller();
   }
 
-  timeline->entries.push_back({std::move(command), heldBytes});
-  timeline->heldBytes += heldBytes;
-  Point point{timeline, ++timeline->submitted};
-  if (timeline->entries.size() == 1) {
+  for (Command &command : commands) {
+    const auto *job = std::get_if<std::unique_ptr<Job>>(&command);
+    const std::size_t heldBytes = job != nullptr ? (*job)->heldBytes() : 0;
+    timeline->entries.push_back({std::move(command), heldBytes});
+    timeline->heldBytes += heldBytes;
+  }
+  Point point{timeline, timeline->submitted += commands.size()};
+  if (timeline->entries.size() == commands.size()) {
     timeline->busyIndex = busy.size();
     busy.push_back(timeline);
     advance(*timeline);
@@ -79,20 +91,43 @@ Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, Command comma
   const std::size_t backlog = timeline->entries.size();
   const bool isFarAhead =
       backlog > maxEntries || timeline->heldBytes > maxHeldBytes || busy.size() > maxBusyTimelines;
+  // It may be for this very thread to open the gate.
+  const bool mayWait = closedGates == 0 && !isInHostFunction;
   lock.unlock();
-  if (isFarAhead && !isInHostFunction)
+  if (isFarAhead && mayWait)
     wait({timeline, point.count - backlog / 2});
   return point;
+}
+
+Point Scheduler::closeGate() {
+  Point gate{std::make_shared<Timeline>(), 1};
+  const Lock lock = acquire();
+  ++closedGates;
+  return gate;
+}
+
+void Scheduler::openGate(const Point &gate) {
+  const Lock lock = acquire();
+  --closedGates;
+  countCompletion(*gate.timeline);
+  resumeUnblocked();
+  pool.dispatch();
+}
+
+Status Scheduler::faultOf(const Timeline &timeline) const {
+  return (timeline.scope != nullptr ? timeline.scope->health : health).fault();
 }
 
 void Scheduler::advance(Timeline &timeline) {
   while (!timeline.entries.empty()) {
     Command &command = timeline.entries.front().command;
     if (auto *job = std::get_if<std::unique_ptr<Job>>(&command)) {
-      if (health.fault() == Status::Success)
+      if (faultOf(timeline) == Status::Success)
         return pool.post(timeline, std::move(*job));
     } else if (const auto *timestamp = std::get_if<Timestamp>(&command)) {
       **timestamp = Clock::now();
+    } else if (const auto *boundary = std::get_if<Boundary>(&command)) {
+      cross(timeline, *boundary->scope);
     } else if (isBlocked(command)) {
       return blocked.push_back(&timeline);
     } else if (isCall(command)) {
@@ -109,6 +144,10 @@ void Scheduler::advance(Timeline &timeline) {
 void Scheduler::completeFirst(Timeline &timeline) {
   timeline.heldBytes -= timeline.entries.front().heldBytes;
   timeline.entries.pop_front();
+  countCompletion(timeline);
+}
+
+void Scheduler::countCompletion(Timeline &timeline) {
   if (timeline.completed.fetch_add(1, std::memory_order_release) + 1 >= timeline.wakeAt) {
     timeline.wakeAt = UINT64_MAX;
     progress.notify_all();
@@ -118,7 +157,10 @@ void Scheduler::completeFirst(Timeline &timeline) {
 void Scheduler::onEnd(Timeline &timeline) {
   completeFirst(timeline);
   advance(timeline);
+  resumeUnblocked();
+}
 
+void Scheduler::resumeUnblocked() {
   // A timeline that goes on may free one that came before it in the list.
   for (bool wasFreed = true; wasFreed;) {
     wasFreed = false;
@@ -235,13 +277,14 @@ void Scheduler::runCaller() {
 bool Scheduler::callFirst(Timeline &timeline, Lock &lock) {
   // The program's closures are destroyed with the lock released, too.
   Command command = std::exchange(timeline.entries.front().command, HostFunction());
+  const Status fault = faultOf(timeline);
   lock.unlock();
   auto *loop = std::get_if<Loop>(&command);
   if (loop != nullptr) {
     loop->awaited = loop->step();
   } else {
     output.flush();
-    std::get<HostFunction>(command)(health.fault());
+    std::get<HostFunction>(command)(fault);
   }
   const bool hasEnded = loop == nullptr || !loop->awaited;
   if (hasEnded)

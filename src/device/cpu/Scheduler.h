@@ -9,6 +9,7 @@
 
 #include <chrono>
 #include <optional>
+#include <span>
 #include <variant>
 
 namespace heddle::device::cpu {
@@ -30,8 +31,19 @@ struct Loop {
   std::function<std::optional<Point>()> step;
   std::optional<Point> awaited{};
 };
-/// Run a job, call a function once or in a loop, note the time, or wait for a point.
-using Command = std::variant<std::unique_ptr<Job>, HostFunction, Loop, Timestamp, Point>;
+/// The state of a batch.
+struct Scope {
+  Health health;
+  std::vector<std::shared_ptr<const Scope>> needed; ///< Empty once it has started.
+  std::chrono::steady_clock::time_point start, end;
+};
+/// The commands between a scope's two boundaries answer to its health, and not to the device's.
+struct Boundary {
+  std::shared_ptr<Scope> scope;
+};
+/// Run a job, call a function once or in a loop, note the time, wait for a point, or enter or leave
+/// a scope.
+using Command = std::variant<std::unique_ptr<Job>, HostFunction, Loop, Timestamp, Point, Boundary>;
 
 /// The state of a queue. It outlives the queue while it has commands.
 struct Timeline : Task {
@@ -45,6 +57,7 @@ struct Timeline : Task {
   std::deque<Entry> entries; ///< The first is under way.
   std::size_t heldBytes = 0;
   std::size_t busyIndex = 0;
+  Scope *scope = nullptr; ///< That of the first entry, if it has one.
   /// The earliest count that a sleeping host thread waits for.
   std::uint64_t wakeAt = UINT64_MAX;
 };
@@ -59,8 +72,13 @@ public:
   /// Waits for every command.
   ~Scheduler();
 
-  /// Returns the point just after the command. Waits if the timeline is far behind.
-  Point submit(const std::shared_ptr<Timeline> &timeline, Command command);
+  /// Takes the commands, and returns the point just after them. Waits if the timeline is far
+  /// behind.
+  Point submit(const std::shared_ptr<Timeline> &timeline, std::span<Command> commands);
+
+  /// A point that is reached when it is given to openGate, which must happen once.
+  [[nodiscard]] Point closeGate();
+  void openGate(const Point &gate);
 
   /// These two fail with NotPermitted in a host function, and do not look at the device's fault.
   void wait(const Point &point);
@@ -76,8 +94,11 @@ private:
   /// Starts the first command. Those that take no time are completed, up to one that does.
   void advance(Timeline &timeline);
   void completeFirst(Timeline &timeline);
+  void countCompletion(Timeline &timeline);
+  [[nodiscard]] Status faultOf(const Timeline &timeline) const;
   /// Follows the end of the command that was under way.
   void onEnd(Timeline &timeline);
+  void resumeUnblocked();
 
   void callLater(Timeline &timeline);
   void addCaller();
@@ -92,6 +113,7 @@ private:
   std::condition_variable progress;
   std::vector<std::shared_ptr<Timeline>> busy; ///< Those that have commands.
   std::vector<Timeline *> blocked;             ///< Those whose first command waits for a point.
+  std::size_t closedGates = 0;
 
   std::deque<Timeline *> calls; ///< Those whose first command is a host function, yet to be called.
   std::condition_variable callPosted;
