@@ -4,6 +4,7 @@
 
 #include "cc/CommandLines.h"
 #include "cc/HeaderFolder.h"
+#include "cc/OpenClDeclarations.h"
 #include "module/CompilerLibrary.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
@@ -15,6 +16,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cctype>
 
 namespace heddle::opencl {
 namespace {
@@ -23,12 +25,14 @@ namespace fs = std::filesystem;
 using cc::Words;
 using cc::operator+; // NOLINT(misc-unused-using-decls): the check misses an operator's uses.
 
-// clang cannot make code for its own definitions of these two. A null handle is 0.
+// clang cannot make code for its own null handles. Ours are 0.
 constexpr std::string_view prelude = R"(# 1 "<built-in>" 3
 #include <opencl-c-base.h>
 #ifdef CLK_NULL_EVENT
 #undef CLK_NULL_EVENT
 #define CLK_NULL_EVENT (__builtin_astype(0UL, clk_event_t))
+#undef CLK_NULL_QUEUE
+#define CLK_NULL_QUEUE (__builtin_astype(0UL, queue_t))
 #undef CLK_NULL_RESERVE_ID
 #define CLK_NULL_RESERVE_ID (__builtin_astype(0UL, reserve_id_t))
 #endif
@@ -50,13 +54,14 @@ Words featureFlags() {
 /// All of the command but its files.
 Words commandFor(const BuildOptions &options) {
   // -O1 keeps the bodies of inline functions. Kernels pun types freely, so types tell nothing of
-  // aliases.
+  // aliases. The verifier would refuse clang's own comparisons of handles, which readSpir mends.
   return Words{installation::clangPath(), "-cc1"} +
          split("-triple spir64-unknown-unknown -emit-llvm-bc -O1 -disable-llvm-passes "
                "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
                "-debug-info-kind=line-tables-only -fdebug-compilation-dir=. -cl-std=CL1.2 "
                "-cl-kernel-arg-info -fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti "
-               "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 -fno-temp-file",
+               "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 -fno-temp-file "
+               "-disable-llvm-verifier -Wno-null-character",
                " ") +
          featureFlags() + options.compilerArguments;
 }
@@ -76,6 +81,21 @@ bool asksAboutSurroundings(std::string_view text) {
       [&](const char *word) { return text.find(word) != text.npos; });
 }
 
+/// Puts a sentence in the place of clang's report of its own crash, at the last place that it
+/// names.
+std::string explainCrash(std::string log, const std::string &source) {
+  const std::size_t report = std::min(log.find("PLEASE submit a bug report"), log.size());
+  std::string place = source;
+  for (const std::string &line : split(std::string_view(log).substr(report), "\n")) {
+    const std::size_t start = line.find(".\t");
+    const std::size_t end = line.find(": ", start);
+    if (end != std::string::npos && std::isdigit(static_cast<unsigned char>(line[end - 1])))
+      place = line.substr(start + 2, std::min(end, line.find(" <Spelling=")) - start - 2);
+  }
+  log.resize(report);
+  return log + place + ": unsupported: code that clang fails on; write it more simply\n";
+}
+
 class ClangRun {
 public:
   ClangRun(const Source &source, std::span<const Source> headers);
@@ -86,7 +106,8 @@ public:
 private:
   std::string name;
   File text;
-  File preludeText = File::inMemory("heddle-prelude", prelude);
+  File preludeText =
+      File::inMemory("heddle-prelude", std::string(prelude).append(extensionDeclarations));
   File bitcode = File::inMemory("heddle-bitcode");
   File included = File::inMemory("heddle-includes");
   std::optional<TemporaryDirectory> scratch;
@@ -132,6 +153,8 @@ Compilation ClangRun::run(const Words &command, bool asCpp) {
   ProcessResult result = clang.wait();
 
   Compilation compilation{.unit = {}, .log = std::move(result.output)};
+  if (result.status > 1)
+    compilation.log = explainCrash(std::move(compilation.log), name);
   if (!headerPrefix.empty())
     compilation.log = cc::replaced(std::move(compilation.log), headerPrefix, "");
   // A program that ignores SIGCHLD hides the status, so the output has to be there too.
@@ -153,7 +176,8 @@ Compilation compile(const Source &source, const BuildOptions &options,
                     std::span<const Source> headers) {
   const Words command = commandFor(options);
   DigestBuilder key;
-  key.add("opencl-c").add(compilerIdentity()).add(prelude).add(command.size());
+  key.add("opencl-c").add(compilerIdentity()).add(prelude).add(extensionDeclarations);
+  key.add(command.size());
   bool isRepeatable = true;
   const auto depend = [&](std::string_view text) {
     key.add(text);

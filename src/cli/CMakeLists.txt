@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(heddle Cache.cpp Cc.cpp Devices.cpp Env.cpp Environment.cpp Main.cpp Run.cpp)
+add_executable(heddle Cache.cpp Cc.cpp Compile.cpp CompileRequest.cpp Devices.cpp Env.cpp
+  Environment.cpp Main.cpp Run.cpp)
 target_link_libraries(heddle PRIVATE heddle-cc heddle-device CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 add_executable(nvcc Nvcc.cpp)

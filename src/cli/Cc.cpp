@@ -32,7 +32,7 @@ cc::Words withFlagsOfVariables(const cc::Words &arguments) {
 
 } // namespace
 
-void compileCommand(const std::vector<std::string> &arguments) {
+void ccCommand(const std::vector<std::string> &arguments) {
   cc::Options options = cc::readOptions(withFlagsOfVariables(arguments));
   switch (options.question) {
   case cc::Question::Help:

@@ -10,6 +10,7 @@
 
 namespace heddle::cli {
 
+void ccCommand(const std::vector<std::string> &arguments);
 void compileCommand(const std::vector<std::string> &arguments);
 
 /// Becomes the program. `command` is the target and its arguments; `compilerArguments` are for

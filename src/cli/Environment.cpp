@@ -44,6 +44,8 @@ std::vector<Assignment> heddleEnvironment() {
     userError(fmt::format("a search path cannot name '{}'; move Heddle to a folder without a "
                           "colon, a semicolon or a line break in its path",
                           installation::root().string()));
+  const fs::path vendors = installation::libraryDirectory() / "heddle/opencl";
+  const std::string_view openClType = environmentVariable("HEDDLE_OPENCL_TYPE");
   return {
       withFirst("PATH", {home / "bin"}),
       {"CUDA_HOME", home},
@@ -52,13 +54,17 @@ std::vector<Assignment> heddleEnvironment() {
       {"CUDA_BIN_PATH", home},
       {"CUDACXX", home / "bin/nvcc"},
       withFirst("CMAKE_PREFIX_PATH", {home}),
-      withFirst("LD_LIBRARY_PATH", {home / "lib64"}),
+      withFirst("LD_LIBRARY_PATH", {home / "lib64", vendors}),
       // For host compilers whose Makefiles name a toolkit's usual place, or none. CMake would take
       // lib64 itself, and any header folder but CPATH's, for the system's and stop naming it.
       withFirst("LIBRARY_PATH", {home / "lib64/stubs"}),
       withFirst("CPATH", {home / "include"}),
       withFirst("C_INCLUDE_PATH", {home / "unsupported"}),
       withFirst("CPLUS_INCLUDE_PATH", {home / "unsupported"}),
+      // Khronos's loader adds the files of the second variable to the folder's.
+      {"OCL_ICD_VENDORS", vendors},
+      {"OCL_ICD_FILENAMES", ""},
+      {"HEDDLE_OPENCL_TYPE", std::string(openClType.empty() ? "gpu" : openClType)},
   };
 }
 

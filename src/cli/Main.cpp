@@ -142,7 +142,9 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"run", "[OPTIONS] TARGET [ARGS...]", "Run a CUDA source or a GPU program", run},
-    {"cc", "NVCC-ARGUMENTS...", "Compile and link CUDA C++, as nvcc would", compileCommand},
+    {"cc", "NVCC-ARGUMENTS...", "Compile and link CUDA C++, as nvcc would", ccCommand},
+    {"compile", "[OPTIONS] FILE [-o OUT]", "Check a kernel, or compile it ahead of time",
+     compileCommand},
     {"env", "[--plain]", "Make Heddle this shell's nvcc and CUDA", env},
     {"devices", "[--json]", "Show the devices", devices},
     {"cache", "info|clear", "Show or empty the cache of compiled code", cache},
@@ -160,6 +162,7 @@ Examples:
   heddle run --explain --threads 4 app.cu  Say how each kernel runs
   heddle cc -O2 app.cu util.cpp -o app     Build a program that runs by itself
   heddle run --seed 7 ./app                Shuffle the order of blocks and warps
+  heddle compile blur.cl -o blur.spv       Make SPIR-V of OpenCL C
   eval "$(heddle env)"; cmake -B build     Build an existing project, unchanged
 
 Variables, which every program built by Heddle reads:

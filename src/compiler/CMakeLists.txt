@@ -1,3 +1,5 @@
+find_package(SPIRV-Tools REQUIRED)
+
 heddle_llvm_component(heddle-passes
   SOURCES
     Describe.cpp
@@ -56,6 +58,19 @@ heddle_llvm_component(heddle-passes
     nvptx/UseHardwareMaths.cpp
     nvptx/WriteImages.cpp
     nvptx/WritePtx.cpp
+    spirv/Assembler.cpp
+    spirv/BuiltinCall.cpp
+    spirv/EnqueueCalls.cpp
+    spirv/EntryPoints.cpp
+    spirv/Functions.cpp
+    spirv/GroupCalls.cpp
+    spirv/ImageCalls.cpp
+    spirv/Instructions.cpp
+    spirv/MathsCalls.cpp
+    spirv/Pipeline.cpp
+    spirv/Prepare.cpp
+    spirv/SyncCalls.cpp
+    spirv/TypesAndConstants.cpp
     transform/CanonicalizeControlFlow.cpp
     transform/DefineArithmetic.cpp
     transform/ExpandMemoryIntrinsics.cpp
@@ -70,7 +85,9 @@ heddle_llvm_component(heddle-passes
     transform/SpecializeShape.cpp
     transform/UnpackArguments.cpp
     transform/WidenIndices.cpp
-  USES heddle-frontend-cuda heddle-frontend-opencl heddle-devlib)
+  USES heddle-frontend-cuda heddle-frontend-opencl heddle-frontend-spirv heddle-devlib
+    SPIRV-Tools-static)
+heddle_ship_licence(spirv-tools /usr/share/common-licenses/Apache-2.0)
 
 # Loaded on the first cache miss, so that a warm start does not pay for LLVM.
 add_library(heddle-compiler MODULE Library.cpp)

@@ -6,9 +6,11 @@
 #include "compiler/Prepare.h"
 #include "compiler/cpu/Pipeline.h"
 #include "compiler/nvptx/Pipeline.h"
+#include "compiler/spirv/Pipeline.h"
 #include "compiler/transform/Transforms.h"
 #include "frontend/opencl/Spir.h"
 #include "frontend/ptx/PtxModule.h"
+#include "frontend/spirv/Reader.h"
 #include "support/Error.h"
 
 #include <fmt/format.h>
@@ -79,13 +81,22 @@ public:
   void checkOpenCl(const opencl::Unit &unit) const override { heddle::checkOpenCl(unit); }
 
   [[nodiscard]] std::vector<opencl::Specialization>
-  specializationsOf(std::string_view /*spirV*/) const override {
-    unsupported("SPIR-V", "build the program from source");
+  specializationsOf(std::string_view spirV) const override {
+    return spirv::specializationsOf(spirV);
   }
 
   [[nodiscard]] opencl::Executable
   linkOpenCl(const std::vector<opencl::Unit> &units) const override {
     return heddle::linkOpenCl(units);
+  }
+
+  [[nodiscard]] std::string emitSpirV(std::string_view bitcode, bool withLines) const override {
+    return compileToSpirV(bitcode, withLines);
+  }
+
+  [[nodiscard]] opencl::Unit keepKernel(const opencl::Unit &unit,
+                                        std::string_view kernel) const override {
+    return heddle::keepKernel(unit, kernel);
   }
 
   [[nodiscard]] std::string emitPtx(const Module &module) const override {

@@ -5,6 +5,7 @@
 #include "compiler/analysis/Reach.h"
 #include "frontend/opencl/Linking.h"
 #include "frontend/opencl/Spir.h"
+#include "frontend/spirv/Reader.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Verifier.h>
@@ -25,17 +26,13 @@ struct QuietContext {
   LLVMContext context;
 };
 
-Translation translateSpirV(const Unit & /*unit*/, LLVMContext & /*context*/) {
-  unsupported("SPIR-V", "build the program from source");
-}
-
 std::vector<Translation> translate(ArrayRef<Unit> units, LLVMContext &context) {
   std::vector<Translation> translations;
   StringSet<> defined;
   for (const Unit &unit : units) {
     translations.push_back(unit.language == Unit::Language::Spir
                                ? Translation{opencl::readSpir(unit.code, context), {}}
-                               : translateSpirV(unit, context));
+                               : spirv::translateKernels(unit, context));
     for (const Function &function : *translations.back().code)
       if (!function.isDeclarationForLinker() && !function.hasLocalLinkage())
         defined.insert(function.getName());
@@ -43,6 +40,8 @@ std::vector<Translation> translate(ArrayRef<Unit> units, LLVMContext &context) {
   for (auto [unit, translation] : zip_equal(units, translations))
     if (unit.language == Unit::Language::Spir)
       translation = opencl::translateSpir(std::move(translation.code), defined);
+    else // LLVM's back end imports the built-in functions that it has no instruction for.
+      opencl::lowerBuiltinCalls(*translation.code, defined);
   return translations;
 }
 
@@ -62,7 +61,17 @@ std::uint64_t privateBytesOf(Function &kernel) {
 
 void checkOpenCl(const Unit &unit) {
   QuietContext quiet;
-  translate(unit, quiet.context);
+  if (unit.language == Unit::Language::SpirV) {
+    translate(unit, quiet.context);
+    return;
+  }
+  // Another unit may define any overloaded function, whatever its name.
+  std::unique_ptr<llvm::Module> code = opencl::readSpir(unit.code, quiet.context);
+  StringSet<> overloads;
+  for (const Function &function : *code)
+    if (function.getName().starts_with("_Z"))
+      overloads.insert(function.getName());
+  std::ignore = opencl::translateSpir(std::move(code), overloads);
 }
 
 opencl::Executable linkOpenCl(const std::vector<Unit> &units) {

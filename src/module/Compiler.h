@@ -50,7 +50,13 @@ public:
   [[nodiscard]] virtual opencl::Executable
   linkOpenCl(const std::vector<opencl::Unit> &units) const = 0;
 
-  /// The module as PTX for sm_80 that needs no other. It holds no NUL.
+  /// SPIR-V for OpenCL, from the bitcode that opencl::compile gave.
+  [[nodiscard]] virtual std::string emitSpirV(std::string_view bitcode, bool withLines) const = 0;
+  /// A unit of that bitcode or of SPIR-V, which has been linked, without its other kernels.
+  [[nodiscard]] virtual opencl::Unit keepKernel(const opencl::Unit &unit,
+                                                std::string_view kernel) const = 0;
+
+  /// The module's kernels as PTX for sm_80 that needs no other. It holds no NUL.
   [[nodiscard]] virtual std::string emitPtx(const Module &module) const = 0;
   /// The same from clang's bitcode for -rdc, as PTX for linkPtx: what it lacks is .extern, and
   /// what other sources may need stays.

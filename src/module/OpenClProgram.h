@@ -64,6 +64,7 @@ struct Argument {
 };
 
 inline constexpr std::uint32_t localAlignment = 128;
+inline constexpr std::array<std::uint32_t, 3> subGroupSizes{8, 16, 32};
 
 /// What OpenCL says of a kernel besides its KernelDescription, which has the same name.
 struct Kernel {
@@ -75,6 +76,7 @@ struct Kernel {
   bool needsUniformGroups = false; ///< The group's size must divide the range's.
   std::string attributes{};        ///< As CL_KERNEL_ATTRIBUTES gives them.
   std::uint64_t privateBytes = 0;
+  std::uint32_t requiredSubGroupSize = 0; ///< 0 if the source requires none, which gives a warp's.
 };
 
 /// A linked program. Its module may have further kernels, which no program can name.

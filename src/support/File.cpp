@@ -78,6 +78,22 @@ void writeFile(const fs::path &path, std::string_view bytes) {
     userError(fmt::format("cannot write '{}': {}", path.string(), lastSystemError()));
 }
 
+void replaceFile(const fs::path &path, std::string_view bytes) {
+  std::error_code error;
+  if (const fs::file_status status = fs::status(path, error);
+      fs::exists(status) && !fs::is_regular_file(status))
+    return writeFile(path, bytes);
+  const fs::path place = fs::is_symlink(path, error) ? fs::weakly_canonical(path, error) : path;
+  const fs::path scratch = place.parent_path() / fmt::format(".heddle-{}", getpid());
+  unlink(scratch.c_str());
+  const File file = File::open(scratch, O_WRONLY | O_CREAT | O_EXCL, 0666);
+  if (file && file.write(bytes) && rename(scratch.c_str(), place.c_str()) == 0)
+    return;
+  const std::string cause = lastSystemError();
+  unlink(scratch.c_str());
+  userError(fmt::format("cannot write '{}': {}", path.string(), cause));
+}
+
 std::string lastSystemError() { return std::generic_category().message(errno); }
 
 TemporaryDirectory::TemporaryDirectory() {

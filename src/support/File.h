@@ -43,9 +43,11 @@ private:
 
 [[nodiscard]] std::optional<std::string> tryReadFile(const std::filesystem::path &path);
 
-/// These two throw Error with the path and the cause.
+/// These three throw Error with the path and the cause.
 [[nodiscard]] std::string readFile(const std::filesystem::path &path);
 void writeFile(const std::filesystem::path &path, std::string_view bytes);
+/// Writes all or nothing: after a failure the file is as it was.
+void replaceFile(const std::filesystem::path &path, std::string_view bytes);
 
 /// What errno means.
 [[nodiscard]] std::string lastSystemError();

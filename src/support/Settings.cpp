@@ -64,6 +64,10 @@ Complaint parseExplain(Settings &settings, std::string_view value) {
   return parseChoice(settings.explain, std::array<std::string_view, 2>{"0", "1"}, value);
 }
 
+Complaint parseOpenClType(Settings &settings, std::string_view value) {
+  return parseChoice(settings.openClIsGpu, std::array<std::string_view, 2>{"cpu", "gpu"}, value);
+}
+
 Complaint parseDump(Settings &settings, std::string_view value) {
   settings.dumpStages = split(value, ",");
   for (const std::string &stage : settings.dumpStages)
@@ -103,6 +107,8 @@ constexpr auto definitions = std::to_array<SettingDefinition>({
      "Show each kernel's engine, and the lines that run slowly and why", parseExplain},
     {"HEDDLE_DUMP", "--dump", "STAGE,...", "Show each kernel's code after stages of the compiler",
      parseDump},
+    {"HEDDLE_OPENCL_TYPE", "--opencl-type", "TYPE",
+     "What OpenCL's device says it is: gpu (the default under heddle) or cpu", parseOpenClType},
     {"HEDDLE_CACHE_DIR", nullptr, "DIR", "The cache; by default heddle in the XDG cache folder",
      parseCacheDirectory},
     {"HEDDLE_CACHE_SIZE", nullptr, "SIZE", "The cache's limit, such as 500M; by default 1G",

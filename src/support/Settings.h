@@ -21,6 +21,7 @@ struct Settings {
   Isa isa = Isa::Native; ///< One that this CPU has.
   std::optional<std::uint64_t> seed;
   bool explain = false;
+  bool openClIsGpu = false;             ///< The type that OpenCL's device says it has.
   std::vector<std::string> dumpStages;  ///< Of dumpStageNames.
   std::filesystem::path cacheDirectory; ///< Absolute, or empty if the user has no home.
   std::uint64_t cacheBytes = std::uint64_t{1} << 30;

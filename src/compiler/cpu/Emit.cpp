@@ -8,6 +8,7 @@
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -46,6 +47,14 @@ bool isRecursive(Function &kernel) {
   return false;
 }
 
+/// The back end's own calls of the C library, such as fmaf on an old CPU, must not find a kernel.
+void avoidLibraryNames(llvm::Module &code) {
+  const TargetLibraryInfoImpl library(code.getTargetTriple());
+  for (GlobalObject &symbol : code.global_objects())
+    if (LibFunc known{}; !symbol.isDeclaration() && library.getLibFunc(symbol.getName(), known))
+      symbol.setName(symbol.getName() + ".device");
+}
+
 /// The file of a system library that this process has loaded.
 std::string pathOfLoaded(const char *soname) {
   const std::unique_ptr<void, int (*)(void *)> library(dlopen(soname, RTLD_LAZY), dlclose);
@@ -60,6 +69,7 @@ std::string pathOfLoaded(const char *soname) {
 void exportImage(Function &kernel, abi::Unit unit, bool polls, bool enqueues,
                  StringRef explanation) {
   llvm::Module &code = *kernel.getParent();
+  avoidLibraryNames(code);
   IRBuilder<> builder(&kernel.getEntryBlock().front());
   if (unit == abi::Unit::Warp) {
     Argument *index = kernel.getArg(1);

@@ -55,8 +55,9 @@ SmallVector<Function *> extractEntries(Stages &stages, const Module &module, Lin
     addressed.push_back(code.getFunction(name));
   SetVector<Function *> entries;
   for (Function &function : code)
-    if (!function.isDeclaration() && (isKernel(function) || (linking == Linking::Relocatable &&
-                                                             !function.isDiscardableIfUnused())))
+    if (!function.isDeclaration() &&
+        (module.findKernel(function.getName()) ||
+         (linking == Linking::Relocatable && !function.isDiscardableIfUnused())))
       entries.insert(&function);
   if (linking == Linking::Relocatable)
     entries.insert_range(addressed);

@@ -25,6 +25,7 @@ StringMap<Rows> indexFamilies() {
            addressSpaceBuiltins(),
            asyncCopyBuiltins(),
            subGroupBuiltins(),
+           subGroupBlockBuiltins(),
            workGroupBuiltins(),
            printBuiltins(),
        })

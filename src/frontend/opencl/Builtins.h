@@ -73,6 +73,7 @@ struct Builtin {
 [[nodiscard]] llvm::ArrayRef<Builtin> addressSpaceBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> asyncCopyBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> subGroupBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> subGroupBlockBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> workGroupBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> printBuiltins();
 

@@ -8,6 +8,7 @@
 
 #include "frontend/opencl/Linking.h"
 #include "kernel/KernelForm.h"
+#include "kernel/SubGroups.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
@@ -119,6 +120,11 @@ void addEntry(llvm::Module &code, const Kernel &kernel) {
       type = builder.getInt64Ty();
 
   Function &entry = createKernel(code, kernel.name, types);
+  if (const std::uint32_t size = kernel.requiredSubGroupSize; is_contained(subGroupSizes, size))
+    requireSubGroupSize(entry, size);
+  else if (size != 0)
+    unsupported(fmt::format("sub-groups of {}", size), "require 8, 16 or 32",
+                placeOfDefinition(body));
   builder.SetInsertPoint(&entry.getEntryBlock());
   placeAt(builder, body);
   SmallVector<Value *> values;

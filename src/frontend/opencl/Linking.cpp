@@ -112,6 +112,9 @@ void fitCall(CallInst &call, Function &callee) {
   replaceInstruction(call, builder.CreateBitOrPointerCast(fitted, call.getType()));
 }
 
+/// CPUs cannot fuse these, and would each round the pretence in a way of their own.
+bool isOfHalves(const Value &value) { return value.getType()->getScalarType()->isHalfTy(); }
+
 void settle(Function &function) {
   function.setConvergent();
   function.setDoesNotThrow();
@@ -119,10 +122,16 @@ void settle(Function &function) {
     // Any other licence would let the engines, or two CPUs, give different results.
     if (isa<FPMathOperator>(instruction)) {
       FastMathFlags flags;
-      flags.setAllowContract(instruction.hasAllowContract());
+      flags.setAllowContract(instruction.hasAllowContract() && !isOfHalves(instruction));
       instruction.copyFastMathFlags(flags);
     }
     auto *call = dyn_cast<CallInst>(&instruction);
+    if (call && call->getIntrinsicID() == Intrinsic::fmuladd && isOfHalves(*call)) {
+      IRBuilder<> builder(call);
+      Value *product = builder.CreateFMul(call->getOperand(0), call->getOperand(1));
+      replaceInstruction(*call, builder.CreateFAdd(product, call->getOperand(2)));
+      continue;
+    }
     if (call && isa<IntrinsicInst>(call) && isa<FPMathOperator>(call))
       call->setAttributes({});
     if (auto *callee = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;

@@ -14,7 +14,7 @@ public:
   std::optional<MangledFunction> function() {
     if (!rest.consume_front("_Z"))
       return std::nullopt;
-    MangledFunction result{name(), {}};
+    MangledFunction result{name().str(), {}};
     while (!failed && !rest.empty() && rest != "v" && rest != "z")
       result.parameters.push_back(type(0));
     return failed ? std::nullopt : std::optional(std::move(result));
@@ -43,6 +43,9 @@ private:
       return fail();
     if (rest.consume_front("P")) {
       const MangledType target = type(depth + 1);
+      // Some compilers of SPIR spell a handle as the pointer that it is there.
+      if (target.image || target.isSampler)
+        return remember(target);
       return remember({.type = PointerType::get(context, 0),
                        .pointee = target.type,
                        .isSigned = target.isSigned});

@@ -17,7 +17,7 @@ struct MangledType {
 };
 
 struct MangledFunction {
-  llvm::StringRef name;
+  std::string name;
   llvm::SmallVector<MangledType, 4> parameters;
 };
 

@@ -1,12 +1,12 @@
 #include "frontend/opencl/Spir.h"
 
+#include "frontend/opencl/Linking.h"
 #include "kernel/KernelForm.h"
 #include "module/KernelAbi.h"
 #include "support/Installation.h"
 #include "support/Process.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
-#include <llvm/IR/Verifier.h>
 
 using namespace llvm;
 
@@ -58,10 +58,27 @@ void requireOpenCl(const Instruction &instruction) {
     refuse("addresses of labels");
   if (isa<InvokeInst, ResumeInst>(instruction) || instruction.isEHPad())
     refuse("exceptions");
+  if (const auto *call = dyn_cast<CallBase>(&instruction);
+      call && call->hasOperandBundles() && !isa<AssumeInst>(call))
+    refuse("operand bundles");
   if (isa<VAArgInst>(instruction))
     refuse("variadic functions");
   if (const auto *call = dyn_cast<IntrinsicInst>(&instruction); call && isForeign(*call))
     refuse(fmt::format("operation '{}'", call->getCalledFunction()->getName().str()));
+}
+
+/// clang compares handles as if they were integers, which their types do not allow.
+void mendHandleComparisons(Function &function) {
+  for (Instruction &instruction : instructions(function)) {
+    if (!isa<ICmpInst>(instruction) || !instruction.getOperand(0)->getType()->isTargetExtTy())
+      continue;
+    IRBuilder<> builder(&instruction);
+    for (Use &handle : instruction.operands()) {
+      auto *memory = new AllocaInst(handle->getType(), 0, "", function.getEntryBlock().begin());
+      builder.CreateStore(handle, memory);
+      handle = builder.CreateLoad(builder.getInt64Ty(), memory);
+    }
+  }
 }
 
 void lowerTraps(Function &function) {
@@ -100,16 +117,28 @@ std::string importSpir(std::string_view bitcode) {
 }
 
 std::unique_ptr<llvm::Module> readSpir(std::string_view bitcode, LLVMContext &context) {
-  auto code = parseBitcodeFile(MemoryBufferRef(bitcode, "spir"), context);
+  auto code = getLazyBitcodeModule(MemoryBufferRef(bitcode, "spir"), context);
   if (!code)
     damaged(toString(code.takeError()));
   requireTarget((*code)->getTargetTriple());
+  // Reading the last of a module verifies it, so the functions are mended before that.
+  for (Function &function : **code) {
+    if (llvm::Error error = function.materialize())
+      damaged(toString(std::move(error)));
+    mendHandleComparisons(function);
+  }
+  if (llvm::Error error = (*code)->materializeAll())
+    damaged(toString(std::move(error)));
   return std::move(*code);
 }
 
 Translation translateSpir(std::unique_ptr<llvm::Module> code, const StringSet<> &definedElsewhere) {
   if (!code->getModuleInlineAsm().empty())
     userError("OpenCL has no inline assembly", {code->getSourceFileName(), 1, 1});
+  for (const GlobalValue &symbol : code->global_values())
+    if (symbol.getName().starts_with("heddle.") || symbol.getName().starts_with("__heddle_"))
+      userError(fmt::format("the name '{}' is reserved", symbol.getName().str()),
+                placeOfDefinition(symbol));
   for (Function &function : *code)
     for (const Instruction &instruction : instructions(function))
       requireOpenCl(instruction);

@@ -13,12 +13,35 @@ using namespace llvm;
 namespace heddle::opencl {
 namespace {
 
+/// SPIR 2.0 calls by their names in OpenCL C the functions that clang has names of its own for.
+std::string clangsNameFor(StringRef name, unsigned arguments) {
+  const std::string own = "__" + name.str();
+  // A packet's size and alignment are two further arguments.
+  if (name == "read_pipe" || name == "write_pipe")
+    return own + (arguments == 4 ? "_2" : "_4");
+  if (name.starts_with("get_pipe_"))
+    return own + "_ro";
+  return name.starts_with("to_") || name.ends_with("_pipe") ? own : name.str();
+}
+
 std::optional<MangledFunction> builtinOf(const Function &function) {
   const StringRef symbol = function.getName();
   std::optional<MangledFunction> builtin = demangleBuiltin(symbol, function.getContext());
   if (!builtin && (symbol == "printf" || symbol.starts_with("__")))
-    builtin = {symbol, {}};
-  return builtin && isBuiltin(builtin->name) ? builtin : std::nullopt;
+    builtin = {symbol.str(), {}};
+  if (!builtin)
+    return std::nullopt;
+  if (!isBuiltin(builtin->name))
+    builtin->name = clangsNameFor(builtin->name, function.arg_size());
+  if (!isBuiltin(builtin->name))
+    return std::nullopt;
+
+  // A pipe comes first, and then a reservation if there is one.
+  if (const StringRef name = builtin->name; name.starts_with("__") && name.contains("_pipe")) {
+    const bool isReserved = name.contains("commit") || name.ends_with("_4");
+    builtin->parameters.assign(isReserved ? 2 : 1, {.isHandle = true});
+  }
+  return builtin;
 }
 
 /// In SPIR 1.2 and 2.0 a handle is a pointer, and a sampler is its initialiser.

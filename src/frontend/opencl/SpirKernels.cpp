@@ -4,7 +4,6 @@
 #include "frontend/opencl/Linking.h"
 #include "frontend/opencl/Mangling.h"
 #include "frontend/opencl/Spir.h"
-#include "module/KernelAbi.h"
 
 #include <llvm/ADT/StringSwitch.h>
 
@@ -81,7 +80,7 @@ Argument KernelFacts::describe(const llvm::Argument &parameter) const {
   } else if (const std::optional<ImageType> image = imageTypeNamed(typeName); image && isOpaque) {
     argument.kind = Image;
     argument.geometry = image->geometry;
-  } else if (typeName == "sampler_t") {
+  } else if (typeName == "sampler_t" && (isOpaque || type->isIntegerTy())) {
     argument.kind = Sampler;
   } else if (typeName == "queue_t" && isOpaque) {
     argument.kind = Queue;
@@ -154,13 +153,10 @@ Kernel KernelFacts::describe() const {
   readSize("work_group_size_hint", kernel.groupSizeHint);
   if (const std::string hint = vectorHint(); !hint.empty())
     attributes.push_back(fmt::format("vec_type_hint({})", hint));
+  kernel.requiredSubGroupSize = numberAt(find("intel_reqd_sub_group_size"), 0);
+  if (kernel.requiredSubGroupSize != 0)
+    attributes.push_back(fmt::format("intel_reqd_sub_group_size({})", kernel.requiredSubGroupSize));
   kernel.attributes = join(attributes, " ");
-
-  if (const std::uint32_t size = numberAt(find("intel_reqd_sub_group_size"), 0);
-      size != 0 && size != abi::warpSize)
-    unsupported(fmt::format("sub-groups of {}", size),
-                fmt::format("a sub-group has {} work-items", abi::warpSize),
-                placeOfDefinition(function));
   return kernel;
 }
 
@@ -171,7 +167,7 @@ std::vector<Kernel> describeKernels(const llvm::Module &code) {
   // Constructors and enqueued blocks are kernels to clang too.
   for (const Function &function : code)
     if (function.getCallingConv() == CallingConv::SPIR_KERNEL && !function.isDeclaration() &&
-        !function.hasLocalLinkage() &&
+        function.hasName() && !function.hasLocalLinkage() &&
         !(function.getName().starts_with("__") && function.getName().contains("_block_invoke")))
       kernels.push_back(KernelFacts(function).describe());
   return kernels;

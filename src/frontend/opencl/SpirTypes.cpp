@@ -73,6 +73,9 @@ Type *Adoption::makeType(Type *type) {
   LLVMContext &context = code.getContext();
   if (type->isTargetExtTy())
     return Type::getInt64Ty(context);
+  if (isa<ScalableVectorType>(type) || type->isX86_AMXTy() || type->isX86_FP80Ty() ||
+      type->isPPC_FP128Ty() || type->isFP128Ty())
+    userError("OpenCL has no reals of more than 64 bits, and no vectors without a size");
   if (type->isPointerTy())
     return PointerType::get(context, spaceFor(type->getPointerAddressSpace()));
 
@@ -202,6 +205,8 @@ void Adoption::run() {
 
   values.clear();
   for (GlobalVariable *old : variables)
+    old->dropAllReferences();
+  for (Function *old : functions)
     old->dropAllReferences();
   for (GlobalVariable *old : variables)
     old->eraseFromParent();

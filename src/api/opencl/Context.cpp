@@ -1,0 +1,83 @@
+#include "api/opencl/Context.h"
+
+#include "support/Settings.h"
+
+namespace heddle::opencl::api {
+
+void Context::notify(const std::string &sentence) const {
+  static const bool explains = Settings::fromEnvironment().explain;
+  if (explains)
+    std::fprintf(stderr, "heddle: %s\n", sentence.c_str());
+  if (callback != nullptr)
+    callback(sentence.c_str(), nullptr, 0, callbackData);
+}
+
+void Context::addQueue(const std::shared_ptr<Queue> &queue) {
+  const std::scoped_lock held(mutex);
+  if (ownQueues.size() == ownQueues.capacity())
+    std::erase_if(ownQueues, [](const auto &other) { return other.expired(); });
+  ownQueues.push_back(queue);
+}
+
+std::vector<std::shared_ptr<Queue>> Context::queues() const {
+  std::vector<std::shared_ptr<Queue>> living;
+  const std::scoped_lock held(mutex);
+  for (const std::weak_ptr<Queue> &entry : ownQueues)
+    if (std::shared_ptr<Queue> queue = entry.lock())
+      living.push_back(std::move(queue));
+  return living;
+}
+
+std::shared_ptr<Queue> Context::defaultDeviceQueue() const {
+  const std::scoped_lock held(mutex);
+  return deviceQueue.lock();
+}
+
+void Context::setDefaultDeviceQueue(const std::shared_ptr<Queue> &queue) {
+  const std::scoped_lock held(mutex);
+  deviceQueue = queue;
+}
+
+void *Context::allocateShared(std::size_t bytes, std::size_t alignment) {
+  std::size_t room = bytes + (alignment > device::Memory::alignment ? alignment : 0);
+  std::shared_ptr<std::byte> storage = allocateStorage(room, device::MemoryKind::Managed);
+  void *start = storage.get();
+  std::align(alignment, bytes, start, room);
+  const std::scoped_lock held(mutex);
+  shared[start] = {{static_cast<std::byte *>(start), bytes}, std::move(storage)};
+  return start;
+}
+
+void Context::freeShared(const void *address) {
+  const std::scoped_lock held(mutex);
+  shared.erase(address);
+}
+
+std::span<std::byte> Context::findShared(const void *address) const {
+  const std::scoped_lock held(mutex);
+  const auto after = shared.upper_bound(address);
+  if (after == shared.begin())
+    return {};
+  const std::span<std::byte> bytes = std::prev(after)->second.bytes;
+  return address < bytes.data() + bytes.size() ? bytes : std::span<std::byte>();
+}
+
+std::shared_ptr<std::byte> allocateStorage(std::size_t bytes, device::MemoryKind kind) {
+  device::Memory &memory = theDevice().memory();
+  const auto release = [&memory](std::byte *base) {
+    try {
+      memory.release(base);
+    } catch (const device::Failure &) {
+      return; // After a fork, or CUDA's reset of the device, it is not ours any more.
+    }
+  };
+  try {
+    return {static_cast<std::byte *>(memory.allocate(bytes, kind)), release};
+  } catch (const device::Failure &failure) {
+    if (failure.status() != device::Status::OutOfMemory)
+      throw;
+    refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device has no room for {} more bytes", bytes);
+  }
+}
+
+} // namespace heddle::opencl::api

@@ -1,0 +1,144 @@
+#include "api/opencl/Kernel.h"
+
+#include "api/opencl/Memory.h"
+
+#include <cstring>
+
+namespace heddle::opencl::api {
+
+Kernel::Kernel(std::shared_ptr<Program> program, std::shared_ptr<const Program::Build> build,
+               const opencl::Kernel &facts)
+    : ObjectOf(program->context), program(std::move(program)), facts(facts),
+      build(std::move(build)), code(*this->build->loaded->module->findKernel(facts.name)),
+      arguments{std::vector<Slot>(facts.arguments.size()),
+                std::vector<std::byte>(code.description().argumentBytes)} {}
+
+std::shared_ptr<Kernel> Kernel::clone() const {
+  auto copy = std::make_shared<Kernel>(program, build, facts);
+  copy->arguments = snapshot();
+  return copy;
+}
+
+Kernel::Arguments Kernel::snapshot() const {
+  const std::scoped_lock held(mutex);
+  return arguments;
+}
+
+const Argument &Kernel::argument(cl_uint index) const {
+  require(index < facts.arguments.size(), CL_INVALID_ARG_INDEX,
+          "'{}' has {} arguments, so none has the index {}", facts.name, facts.arguments.size(),
+          index);
+  return facts.arguments[index];
+}
+
+void Kernel::store(cl_uint index, Slot slot, const void *value, std::size_t size) {
+  slot.isSet = true;
+  const std::scoped_lock held(mutex);
+  arguments.slots[index] = std::move(slot);
+  std::copy_n(static_cast<const std::byte *>(value), size,
+              arguments.bytes.begin() + code.description().parameters[index].offset);
+}
+
+void Kernel::setArgument(cl_uint index, std::size_t size, const void *value) {
+  using enum Argument::Kind;
+  const Argument &wanted = argument(index);
+  const auto expect = [&](bool condition, cl_int error, const std::string_view &fault) {
+    require(condition, error, "argument {} of '{}' ({} {}) {}", index, facts.name, wanted.typeName,
+            wanted.name, fault);
+  };
+  if (wanted.kind == Local) {
+    expect(value == nullptr, CL_INVALID_ARG_VALUE, "is local, so its value has to be null");
+    expect(size != 0, CL_INVALID_ARG_SIZE, "is local, so it needs a size");
+    return store(index, {.localBytes = size}, nullptr, 0);
+  }
+
+  if (const std::size_t bytes = code.description().parameters[index].size; size != bytes)
+    expect(false, CL_INVALID_ARG_SIZE, fmt::format("has {} bytes, and not {}", bytes, size));
+  const bool isPointer = wanted.kind == Global || wanted.kind == Constant;
+  expect(value != nullptr || isPointer, CL_INVALID_ARG_VALUE, "needs a value");
+  if (wanted.kind == Value)
+    return store(index, {}, value, size);
+
+  void *handle = nullptr;
+  if (value != nullptr)
+    std::memcpy(&handle, value, sizeof handle);
+  if (isPointer && handle == nullptr)
+    return setAddress(index, nullptr);
+  const auto give = [&](const std::shared_ptr<Object> &object, std::uint64_t word) {
+    store(index, {.object = object}, &word, sizeof word);
+  };
+  const auto memory = unwrap<Memory>(static_cast<cl_mem>(handle));
+  give(memory, memory->valueFor(wanted));
+}
+
+void Kernel::setAddress(cl_uint index, const void *address) {
+  const Argument::Kind kind = argument(index).kind;
+  require(kind == Argument::Kind::Global || kind == Argument::Kind::Constant, CL_INVALID_ARG_VALUE,
+          "argument {} of '{}' is no global or constant pointer", index, facts.name);
+  store(index, {}, static_cast<const void *>(&address), sizeof address);
+}
+
+std::size_t Kernel::placeLocals(Arguments &given) const {
+  std::uint64_t end = 0;
+  for (std::size_t index = 0; index < given.slots.size(); ++index) {
+    if (given.slots[index].localBytes == 0)
+      continue;
+    end = (end + localAlignment - 1) / localAlignment * localAlignment;
+    std::memcpy(&given.bytes[code.description().parameters[index].offset], &end, sizeof end);
+    end += std::min<std::size_t>(given.slots[index].localBytes, UINT32_MAX);
+  }
+  return end;
+}
+
+std::size_t Kernel::localBytes() const {
+  std::size_t bytes = code.description().staticSharedBytes;
+  for (const Slot &slot : snapshot().slots)
+    bytes += std::min<std::size_t>(slot.localBytes, UINT32_MAX);
+  return bytes;
+}
+
+std::size_t Kernel::maxGroupSize() const {
+  const auto [x, y, z] = facts.requiredGroupSize;
+  const std::size_t most = theDevice().properties().maxThreadsPerBlock;
+  return x != 0 ? std::min(most, std::size_t{x} * y * z) : most;
+}
+
+bool Kernel::needsUniformGroups() const {
+  return facts.needsUniformGroups || build->needsUniformGroups;
+}
+
+device::Shape Kernel::chooseGroup(const device::Range &range) const {
+  if (facts.requiredGroupSize[0] != 0)
+    return facts.requiredGroupSize;
+  return device::chooseBlock(range.threads, maxGroupSize(), needsUniformGroups(),
+                             theDevice().properties());
+}
+
+void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &range,
+                     const device::Shape &group, const Events &events) const {
+  Arguments given = snapshot();
+  Command command{.type = type, .holds = {build->loaded}};
+  std::size_t bytes = code.description().staticSharedBytes;
+  for (std::size_t index = 0; const Slot &slot : given.slots) {
+    require(slot.isSet, CL_INVALID_KERNEL_ARGS, "argument {} of '{}' has not been set", index,
+            facts.name);
+    if (slot.object)
+      require(command.holds.emplace_back(slot.object->lock()) != nullptr, CL_INVALID_KERNEL_ARGS,
+              "the object that is argument {} of '{}' has been released", index, facts.name);
+    bytes += std::min<std::size_t>(slot.localBytes, UINT32_MAX);
+    ++index;
+  }
+  require(bytes <= limits::localBytes, CL_OUT_OF_RESOURCES,
+          "'{}' needs {} bytes of local memory, and there are {}", facts.name, bytes,
+          limits::localBytes);
+
+  const device::Launch model{.kernel = &code,
+                             .block = group,
+                             .dynamicSharedBytes = placeLocals(given),
+                             .arguments = given.bytes};
+  for (const device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))
+    command.work.emplace_back(launch);
+  queue.enqueue(std::move(command), events);
+}
+
+} // namespace heddle::opencl::api

@@ -1,0 +1,151 @@
+#include "api/opencl/Memory.h"
+
+#include "support/Sizes.h"
+
+#include <bit>
+
+namespace heddle::opencl::api {
+namespace {
+
+/// The rows of a box in the order of their addresses, which holds if its pitches are valid.
+class Rows {
+public:
+  Rows(const void *start, const device::Extent &extent, const device::Pitch &pitch)
+      : start(reinterpret_cast<std::uintptr_t>(start)), extent(extent), pitch(pitch) {}
+
+  [[nodiscard]] std::size_t count() const { return extent.rows * extent.slices; }
+  [[nodiscard]] std::uintptr_t begin(std::size_t row) const {
+    return start + (row / extent.rows * pitch.slice) + (row % extent.rows * pitch.row);
+  }
+  [[nodiscard]] std::uintptr_t end(std::size_t row) const { return begin(row) + extent.bytes; }
+
+private:
+  std::uintptr_t start;
+  device::Extent extent;
+  device::Pitch pitch;
+};
+
+} // namespace
+
+void Memory::requireHostRead() const {
+  require((description.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0,
+          CL_INVALID_OPERATION, "the object's flags do not let the host read it");
+}
+
+void Memory::requireHostWrite() const {
+  require((description.flags & (CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0,
+          CL_INVALID_OPERATION, "the object's flags do not let the host write to it");
+}
+
+void *Memory::map(Queue &queue, cl_command_type type, std::byte *address, cl_map_flags flags,
+                  bool blocks, const Events &events) {
+  requireMapFlags(flags);
+  if ((flags & CL_MAP_READ) != 0)
+    requireHostRead();
+  if ((flags & ~CL_MAP_READ) != 0)
+    requireHostWrite();
+  queue.enqueue({.type = type, .holds = {shared_from_this()}, .blocks = blocks}, events);
+  const std::scoped_lock held(mutex);
+  mappings.insert(address);
+  return address;
+}
+
+void Memory::unmap(Queue &queue, void *address, const Events &events) {
+  std::unique_lock held(mutex);
+  require(mappings.contains(address), CL_INVALID_VALUE, "{} is no mapping of this object", address);
+  held.unlock();
+  queue.enqueue({CL_COMMAND_UNMAP_MEM_OBJECT}, events);
+  held.lock();
+  mappings.extract(address);
+}
+
+cl_uint Memory::mapCount() const {
+  const std::scoped_lock held(mutex);
+  return mappings.size();
+}
+
+std::uint64_t Buffer::valueFor(const Argument &argument) const {
+  require(argument.kind == Argument::Kind::Global || argument.kind == Argument::Kind::Constant,
+          CL_INVALID_MEM_OBJECT, "a buffer is no value for an argument of the type {}",
+          argument.typeName);
+  return reinterpret_cast<std::uintptr_t>(data());
+}
+
+std::byte *Buffer::at(std::size_t offset, std::size_t bytes) const {
+  require(fits(offset, bytes, size()), CL_INVALID_VALUE,
+          "{} bytes at the offset {} are not inside a buffer of {}", bytes, offset, size());
+  return data() + offset;
+}
+
+void requireMemoryFlags(cl_mem_flags flags) {
+  require((flags & ~(kernelAccessFlags | hostAccessFlags | hostPointerFlags)) == 0,
+          CL_INVALID_VALUE, "{:#x} has bits that are no flag of a memory object", flags);
+  require(std::popcount(flags & kernelAccessFlags) <= 1 &&
+              std::popcount(flags & hostAccessFlags) <= 1 &&
+              ((flags & CL_MEM_USE_HOST_PTR) == 0 || std::has_single_bit(flags & hostPointerFlags)),
+          CL_INVALID_VALUE, "the flags {:#x} contradict each other", flags);
+}
+
+void requireHostPointer(cl_mem_flags flags, const void *pointer) {
+  if ((flags & (CL_MEM_USE_HOST_PTR | CL_MEM_COPY_HOST_PTR)) != 0)
+    require(pointer != nullptr, CL_INVALID_HOST_PTR,
+            "the flags need a host pointer, and it is null");
+  else
+    require(pointer == nullptr, CL_INVALID_HOST_PTR,
+            "a host pointer needs CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR");
+}
+
+cl_mem_flags inheritFlags(cl_mem_flags flags, const Memory &parent) {
+  requireMemoryFlags(flags);
+  require((flags & hostPointerFlags) == 0, CL_INVALID_VALUE,
+          "flags about a host pointer come from the parent object");
+  const auto inherit = [&](cl_mem_flags group, cl_mem_flags allowsAll, cl_mem_flags allowsNothing) {
+    const cl_mem_flags own = flags & group;
+    const cl_mem_flags parents = parent.description.flags & group;
+    require(own == 0 || own == parents || own == allowsNothing || (parents & ~allowsAll) == 0,
+            CL_INVALID_VALUE, "the flags {:#x} allow an access that the parent's {:#x} forbid",
+            flags, parent.description.flags);
+    return own != 0 ? own : parents;
+  };
+  return inherit(kernelAccessFlags, CL_MEM_READ_WRITE, 0) |
+         inherit(hostAccessFlags, 0, CL_MEM_HOST_NO_ACCESS) |
+         (parent.description.flags & hostPointerFlags);
+}
+
+void requireMapFlags(cl_map_flags flags) {
+  require(flags == CL_MAP_WRITE_INVALIDATE_REGION || (flags & ~(CL_MAP_READ | CL_MAP_WRITE)) == 0,
+          CL_INVALID_VALUE, "{:#x} are no flags of a mapping", flags);
+}
+
+void requireMigrationFlags(cl_mem_migration_flags flags) {
+  require((flags & ~(CL_MIGRATE_MEM_OBJECT_HOST | CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED)) == 0,
+          CL_INVALID_VALUE, "{:#x} are no flags of a migration", flags);
+}
+
+device::Fill fillOf(void *destination, std::size_t start, std::size_t bytes, const void *pattern,
+                    std::size_t patternBytes) {
+  require(pattern != nullptr, CL_INVALID_VALUE, "the pattern is null");
+  require(std::has_single_bit(patternBytes) && patternBytes <= limits::alignment, CL_INVALID_VALUE,
+          "a pattern has 1, 2, 4 ... or 128 bytes, and not {}", patternBytes);
+  require((start | bytes) % patternBytes == 0, CL_INVALID_VALUE,
+          "the start and the size have to be multiples of the pattern's {} bytes", patternBytes);
+  return {destination, {static_cast<const std::byte *>(pattern), patternBytes}, {bytes}};
+}
+
+void requireDisjoint(const device::Copy &copy) {
+  const Rows source(copy.source, copy.extent, copy.sourcePitch);
+  const Rows destination(copy.destination, copy.extent, copy.destinationPitch);
+  const std::size_t rows = source.count();
+  if (source.end(rows - 1) <= destination.begin(0) || destination.end(rows - 1) <= source.begin(0))
+    return;
+  for (std::size_t from = 0, to = 0; from < rows && to < rows;) {
+    if (source.end(from) <= destination.begin(to))
+      ++from;
+    else if (destination.end(to) <= source.begin(from))
+      ++to;
+    else
+      refuse(CL_MEM_COPY_OVERLAP, "the source and the destination overlap");
+  }
+}
+
+} // namespace heddle::opencl::api

@@ -1,0 +1,82 @@
+#include "api/opencl/Platform.h"
+
+#include "api/opencl/Object.h"
+#include "support/Installation.h"
+#include "support/Settings.h"
+
+namespace heddle::opencl::api {
+
+cl_platform_id platformHandle() {
+  static Cell cell{&dispatchTable()};
+  return reinterpret_cast<cl_platform_id>(&cell);
+}
+
+cl_device_id deviceHandle() {
+  static Cell cell{&dispatchTable()};
+  return reinterpret_cast<cl_device_id>(&cell);
+}
+
+device::Device &theDevice() { return *device::devices().front(); }
+
+cl_device_type deviceType() {
+  static const bool isGpu = Settings::fromEnvironment().openClIsGpu;
+  return isGpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+}
+
+std::size_t maxAllocationBytes() { return theDevice().properties().memoryBytes / 2; }
+
+void requirePlatform(cl_platform_id platform) {
+  require(platform == nullptr || platform == platformHandle(), CL_INVALID_PLATFORM,
+          "{} is not Heddle's platform", static_cast<const void *>(platform));
+}
+
+void requireDevice(cl_device_id device) {
+  require(device == deviceHandle(), CL_INVALID_DEVICE, "{} is not Heddle's device",
+          static_cast<const void *>(device));
+}
+
+void requireDevices(std::span<const cl_device_id> devices) {
+  for (cl_device_id device : devices)
+    requireDevice(device);
+}
+
+void requireDeviceType(cl_device_type type) {
+  constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
+                                   CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
+                                   CL_DEVICE_TYPE_CUSTOM;
+  require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~known) == 0), CL_INVALID_DEVICE_TYPE,
+          "{:#x} is no type of device", type);
+  // As a GPU, it still serves a program that asks for a CPU.
+  require((type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | deviceType())) != 0,
+          CL_DEVICE_NOT_FOUND,
+          "there is no device of the type {:#x}; HEDDLE_OPENCL_TYPE=gpu makes Heddle a GPU", type);
+}
+
+cl_name_version named(std::string_view name, cl_version version) {
+  cl_name_version result{version, {}};
+  name.copy(result.name, sizeof result.name - 1);
+  return result;
+}
+
+std::vector<cl_name_version> extensions() {
+  return {
+#define EXTENSION(name, major, minor, where) named(#name, CL_MAKE_VERSION(major, minor, 0)),
+#define FEATURE(name)
+#include "module/OpenClFeatures.def"
+  };
+}
+
+std::string extensionNames() {
+  std::string names;
+  for (const cl_name_version &extension : extensions())
+    names.append(names.empty() ? "" : " ").append(extension.name);
+  return names;
+}
+
+std::string versionText() { return fmt::format("OpenCL 3.0 Heddle {}", installation::version()); }
+
+cl_ulong nanosecondsOf(std::chrono::steady_clock::time_point time) {
+  return std::chrono::nanoseconds(time.time_since_epoch()).count();
+}
+
+} // namespace heddle::opencl::api

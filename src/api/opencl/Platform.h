@@ -1,0 +1,52 @@
+// The one platform, its device, and the device's limits.
+
+#pragma once
+
+#include "api/opencl/Entry.h"
+#include "device/Device.h"
+
+namespace heddle::opencl::api {
+
+namespace limits {
+inline constexpr std::size_t localBytes = 64 * 1024;
+inline constexpr std::size_t parameterBytes = 4096;
+/// Of sub-buffers, and of long16, the largest type.
+inline constexpr std::size_t alignment = 128;
+inline constexpr std::size_t constantBytes = 128 << 20;
+
+inline constexpr std::size_t imageArguments = 128;
+inline constexpr std::size_t planeSide = 32768;
+inline constexpr std::size_t volumeSide = 2048;
+inline constexpr std::size_t bufferTexels = 1 << 27;
+inline constexpr std::size_t layers = 2048;
+/// Of the rows and the start of an image that is made from a buffer.
+inline constexpr std::size_t texelAlignment = 4;
+
+inline constexpr std::size_t packetBytes = 1 << 20;
+inline constexpr std::size_t deviceQueueBytes = 64 << 20;
+} // namespace limits
+
+inline constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
+
+[[nodiscard]] cl_platform_id platformHandle();
+[[nodiscard]] cl_device_id deviceHandle();
+[[nodiscard]] device::Device &theDevice();
+[[nodiscard]] cl_device_type deviceType();
+[[nodiscard]] std::size_t maxAllocationBytes();
+
+/// A null platform is ours.
+void requirePlatform(cl_platform_id platform);
+void requireDevice(cl_device_id device);
+void requireDevices(std::span<const cl_device_id> devices);
+/// Refuses a type that is wrong, or that the device does not have.
+void requireDeviceType(cl_device_type type);
+
+[[nodiscard]] cl_name_version named(std::string_view name, cl_version version);
+[[nodiscard]] std::vector<cl_name_version> extensions();
+[[nodiscard]] std::string extensionNames();
+/// "OpenCL 3.0", and then Heddle's release.
+[[nodiscard]] std::string versionText();
+
+[[nodiscard]] cl_ulong nanosecondsOf(std::chrono::steady_clock::time_point time);
+
+} // namespace heddle::opencl::api

@@ -1,0 +1,106 @@
+// The platform, and finding its device.
+
+#include "api/opencl/Platform.h"
+
+using namespace heddle::opencl::api;
+
+namespace {
+
+/// Answers a request for a list that has one element.
+template <typename Handle>
+void giveOnly(Handle only, cl_uint room, Handle *list, cl_uint *count) {
+  require(list != nullptr ? room != 0 : count != nullptr, CL_INVALID_VALUE,
+          "there is no room for the answer");
+  if (list != nullptr)
+    *list = only;
+  if (count != nullptr)
+    *count = 1;
+}
+
+} // namespace
+
+cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+  return entry([&] { giveOnly(platformHandle(), room, platforms, count); });
+}
+
+cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
+  return clGetPlatformIDs(room, platforms, count);
+}
+
+cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t room, void *value,
+                         size_t *size) {
+  return entry([&] {
+    requirePlatform(platform);
+    const Answer answer(room, value, size);
+    switch (query) {
+    case CL_PLATFORM_PROFILE:
+      return answer.text("FULL_PROFILE");
+    case CL_PLATFORM_VERSION:
+      return answer.text(versionText());
+    case CL_PLATFORM_NUMERIC_VERSION:
+      return answer.value<cl_version>(openClVersion);
+    case CL_PLATFORM_NAME:
+    case CL_PLATFORM_VENDOR:
+      return answer.text("Heddle");
+    case CL_PLATFORM_EXTENSIONS:
+      return answer.text(extensionNames());
+    case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
+      return answer.list<cl_name_version>(extensions());
+    case CL_PLATFORM_HOST_TIMER_RESOLUTION:
+      return answer.value<cl_ulong>(1);
+    case CL_PLATFORM_ICD_SUFFIX_KHR:
+      return answer.text("HEDDLE");
+    default:
+      Answer::unknown(query);
+    }
+  });
+}
+
+cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room,
+                      cl_device_id *devices, cl_uint *count) {
+  return entry([&] {
+    requirePlatform(platform);
+    giveOnly<cl_device_id>(nullptr, room, devices, count);
+    if (count != nullptr)
+      *count = 0;
+    requireDeviceType(type);
+    giveOnly(deviceHandle(), room, devices, count);
+  });
+}
+
+cl_int clRetainDevice(cl_device_id device) {
+  return entry([&] { requireDevice(device); });
+}
+
+cl_int clReleaseDevice(cl_device_id device) {
+  return entry([&] { requireDevice(device); });
+}
+
+cl_int clCreateSubDevices(cl_device_id device, const cl_device_partition_property * /*properties*/,
+                          cl_uint /*room*/, cl_device_id * /*devices*/, cl_uint * /*count*/) {
+  return entry([&] {
+    requireDevice(device);
+    refuse(CL_INVALID_VALUE, "the device cannot be partitioned; HEDDLE_THREADS sets its size");
+  });
+}
+
+cl_int clGetHostTimer(cl_device_id device, cl_ulong *hostTime) {
+  return clGetDeviceAndHostTimer(device, hostTime, hostTime);
+}
+
+cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *deviceTime, cl_ulong *hostTime) {
+  return entry([&] {
+    requireDevice(device);
+    require(deviceTime != nullptr && hostTime != nullptr, CL_INVALID_VALUE,
+            "there is no room for the time");
+    *hostTime = nanosecondsOf(std::chrono::steady_clock::now());
+    *deviceTime = *hostTime;
+  });
+}
+
+// These are hints, and LLVM cannot be unloaded.
+cl_int clUnloadCompiler() { return CL_SUCCESS; }
+
+cl_int clUnloadPlatformCompiler(cl_platform_id platform) {
+  return platform == platformHandle() ? CL_SUCCESS : CL_INVALID_PLATFORM;
+}

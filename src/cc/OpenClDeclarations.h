@@ -1,0 +1,68 @@
+// The built-in functions of Heddle's extensions that clang does not declare by itself.
+
+#pragma once
+
+#include <string_view>
+
+namespace heddle::opencl {
+
+inline constexpr std::string_view extensionDeclarations = R"(
+#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+#pragma OPENCL EXTENSION cl_khr_fp64 : enable
+#define __BUILTIN __attribute__((__overloadable__))
+
+#define __COPIES(to, from) \
+  event_t __BUILTIN async_work_group_copy_2D2D(to void *, size_t, const from void *, size_t, \
+      size_t, size_t, size_t, size_t, size_t, event_t); \
+  event_t __BUILTIN async_work_group_copy_3D3D(to void *, size_t, const from void *, size_t, \
+      size_t, size_t, size_t, size_t, size_t, size_t, size_t, size_t, event_t);
+__COPIES(__local, __global) __COPIES(__global, __local)
+void __BUILTIN async_work_group_copy_fence(cl_mem_fence_flags);
+
+#if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= 200
+#define __FOLDS(T, operation) \
+  T __BUILTIN work_group_reduce_##operation(T); \
+  T __BUILTIN work_group_scan_inclusive_##operation(T); \
+  T __BUILTIN work_group_scan_exclusive_##operation(T);
+#define __INTEGER_FOLDS(T) __FOLDS(T, mul) __FOLDS(T, and) __FOLDS(T, or) __FOLDS(T, xor)
+__INTEGER_FOLDS(int) __INTEGER_FOLDS(uint) __INTEGER_FOLDS(long) __INTEGER_FOLDS(ulong)
+__FOLDS(half, mul) __FOLDS(float, mul) __FOLDS(double, mul)
+__FOLDS(int, logical_and) __FOLDS(int, logical_or) __FOLDS(int, logical_xor)
+#define __ROWS_OF_BOTH(T, count) \
+  T __BUILTIN intel_sub_group_block_read##count(__read_write image2d_t, int2); \
+  void __BUILTIN intel_sub_group_block_write##count(__read_write image2d_t, int2, T);
+#else
+#define __ROWS_OF_BOTH(T, count)
+#endif
+
+#define __SHUFFLES(T) \
+  T __BUILTIN intel_sub_group_shuffle(T, uint); \
+  T __BUILTIN intel_sub_group_shuffle_xor(T, uint); \
+  T __BUILTIN intel_sub_group_shuffle_up(T, T, uint); \
+  T __BUILTIN intel_sub_group_shuffle_down(T, T, uint);
+#define __WIDTHS(T) \
+  __SHUFFLES(T) __SHUFFLES(T##2) __SHUFFLES(T##3) __SHUFFLES(T##4) __SHUFFLES(T##8) __SHUFFLES(T##16)
+__WIDTHS(int) __WIDTHS(uint) __WIDTHS(float)
+__SHUFFLES(long) __SHUFFLES(ulong) __SHUFFLES(half) __SHUFFLES(double)
+
+#define __ROWS(T, count) \
+  T __BUILTIN intel_sub_group_block_read##count(const __global uint *); \
+  T __BUILTIN intel_sub_group_block_read##count(__read_only image2d_t, int2); \
+  void __BUILTIN intel_sub_group_block_write##count(__global uint *, T); \
+  void __BUILTIN intel_sub_group_block_write##count(__write_only image2d_t, int2, T); \
+  __ROWS_OF_BOTH(T, count)
+__ROWS(uint, ) __ROWS(uint2, 2) __ROWS(uint4, 4) __ROWS(uint8, 8)
+
+#undef __BUILTIN
+#undef __COPIES
+#undef __FOLDS
+#undef __INTEGER_FOLDS
+#undef __ROWS
+#undef __ROWS_OF_BOTH
+#undef __SHUFFLES
+#undef __WIDTHS
+#pragma OPENCL EXTENSION cl_khr_fp16 : disable
+#pragma OPENCL EXTENSION cl_khr_fp64 : disable
+)";
+
+} // namespace heddle::opencl

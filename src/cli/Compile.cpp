@@ -1,0 +1,185 @@
+// heddle compile
+//
+// Each language goes the way that it does when a program hands it to the driver, so the messages
+// are the same. The output is made in memory, and only then takes the place of OUT.
+
+#include "cc/Build.h"
+#include "cc/OpenClCompiler.h"
+#include "cli/Commands.h"
+#include "cli/CompileRequest.h"
+#include "module/CompilerLibrary.h"
+#include "module/Container.h"
+#include "module/DeviceCode.h"
+#include "support/Error.h"
+#include "support/File.h"
+#include "support/UsageError.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdlib>
+#include <cxxabi.h>
+#include <memory>
+#include <unistd.h>
+
+namespace heddle::cli {
+namespace {
+
+using Language = CompileRequest::Language;
+using Target = CompileRequest::Target;
+
+/// A C++ function's name without its result and parameters, as in "ns::scale<float>".
+std::string sourceNameOf(const std::string &symbol) {
+  const std::unique_ptr<char, decltype(&std::free)> demangled(
+      symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr)
+                               : nullptr,
+      std::free);
+  std::string_view name = demangled ? demangled.get() : symbol.c_str();
+  if (name.starts_with("void "))
+    name.remove_prefix(5);
+  for (int depth = 0; name.ends_with(')') || (depth > 0 && !name.empty()); name.remove_suffix(1))
+    depth += (name.back() == ')') - (name.back() == '(');
+  return std::string(name);
+}
+
+/// The symbol of the kernel that --entry names.
+std::string findEntry(const CompileRequest &request, const auto &kernels) {
+  std::vector<std::string> names;
+  std::vector<std::string> fitting;
+  for (const auto &kernel : kernels) {
+    if (kernel.name == *request.entry)
+      return kernel.name;
+    if (names.emplace_back(sourceNameOf(kernel.name)) == *request.entry)
+      fitting.push_back(kernel.name);
+  }
+  if (fitting.size() > 1)
+    userError(fmt::format("'{}' has several kernels called '{}'; name one of {}", request.input,
+                          *request.entry, fmt::join(fitting, ", ")));
+  if (fitting.empty())
+    userError(fmt::format("'{}' has no kernel '{}'{}{}", request.input, *request.entry,
+                          names.empty() ? "" : "; it has ", fmt::join(names, ", ")));
+  return fitting.front();
+}
+
+opencl::Unit compileOpenClC(const CompileRequest &request, const opencl::BuildOptions &options,
+                            std::string text) {
+  opencl::Compilation compilation = opencl::compile({request.input, std::move(text)}, options);
+  if (!compilation.unit) {
+    compilation.log.erase(compilation.log.find_last_not_of('\n') + 1);
+    throw Error(Error::Kind::User, compilation.log);
+  }
+  fmt::print(stderr, "{}", compilation.log);
+  return std::move(*compilation.unit);
+}
+
+opencl::Unit readUnit(const CompileRequest &request, const std::string &bytes) {
+  const bool wantsSpirV = request.language == Language::SpirV;
+  const bool isSpirV =
+      bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
+  const bool isBitcode = bytes.starts_with("BC") || bytes.starts_with("\xde\xc0\x17\x0b");
+  if (wantsSpirV ? !isSpirV : !isBitcode)
+    userError(fmt::format("'{}' is not {}", request.input,
+                          wantsSpirV ? "SPIR-V; if it is assembly, give it to spirv-as first"
+                                     : "SPIR's bitcode"));
+  return opencl::readProgram(bytes).units.at(0);
+}
+
+opencl::BuildOptions buildOptionsOf(const CompileRequest &request) {
+  std::vector<std::string> words = request.options;
+  if (request.language == Language::OpenClCpp)
+    words.insert(words.begin(), "-cl-std=CLC++");
+  try {
+    return opencl::BuildOptions::parse(words, opencl::Step::Build);
+  } catch (const Error &error) {
+    throw UsageError(fmt::format("{}; see `heddle compile --help`", error.what()));
+  }
+}
+
+std::string compileOpenCl(const CompileRequest &request, std::string bytes) {
+  const opencl::BuildOptions options = buildOptionsOf(request);
+  const bool isSource = request.language <= Language::OpenClCpp;
+  opencl::Unit unit =
+      isSource ? compileOpenClC(request, options, std::move(bytes)) : readUnit(request, bytes);
+  if (request.leavesUnlinked) {
+    opencl::checkUnit(unit);
+  } else if (const opencl::Executable program = opencl::link({unit}); request.entry) {
+    const std::string kernel = findEntry(request, program.kernels);
+    runCompiler([&](const Compiler &compiler) { unit = compiler.keepKernel(unit, kernel); });
+  }
+
+  if (request.target == Target::Host)
+    return opencl::writeProgram(
+        {request.leavesUnlinked ? opencl::Program::Kind::Object : opencl::Program::Kind::Executable,
+         {std::move(unit)}});
+  if (isSource)
+    runCompiler([&](const Compiler &compiler) {
+      unit.code = compiler.emitSpirV(unit.code, std::ranges::count(request.options, "-g") != 0);
+    });
+  return std::move(unit.code);
+}
+
+Module compileCuda(const CompileRequest &request) {
+  const TemporaryDirectory scratch;
+  const std::string container = scratch.path() / "container";
+  cc::Words words{"-x", "cu", "-cubin", "-o", container};
+  words.push_back(request.input.starts_with('@') ? "./" + request.input : request.input);
+  words.insert(words.end(), request.options.begin(), request.options.end());
+  cc::Options options = cc::readOptions(words);
+  if (options.goal != cc::Goal::Cubin || options.question != cc::Question::None ||
+      options.output != container || options.relocatable || options.dryRun || options.viaPtx ||
+      options.linkDeviceCode || options.dependencies.wanted || options.inputs.size() > 1)
+    usageError("an option chooses what is built, or from which files; use `heddle cc` for that");
+  cc::checkInputs(options);
+  cc::build(std::move(options));
+  return readContainer(readFile(container));
+}
+
+Module readPtx(const CompileRequest &request, const std::string &text) {
+  if (!request.options.empty())
+    usageError(fmt::format("the option '{}' is not for PTX", request.options.front()));
+  if (formatOf(text) != CodeFormat::Ptx)
+    userError(fmt::format("'{}' is not PTX", request.input));
+  try {
+    return readCode(text);
+  } catch (const Error &error) {
+    const std::string message = error.what();
+    throw Error(error.kind(),
+                message.starts_with("ptx:") ? request.input + message.substr(3) : message);
+  }
+}
+
+std::string compileCudaOrPtx(const CompileRequest &request, std::string text) {
+  const bool isPtx = request.language == Language::Ptx;
+  Module module = isPtx ? readPtx(request, text) : compileCuda(request);
+  if (request.entry) {
+    const std::string kernel = findEntry(request, module.kernels);
+    std::erase_if(module.kernels, [&](const auto &each) { return each.name != kernel; });
+  }
+  if (!isPtx && request.target == Target::Host)
+    return writeContainer(module);
+  if (!isPtx || request.entry)
+    text = loadCompiler().emitPtx(module);
+  return request.target == Target::Host ? containerOfPtx({text}) : text;
+}
+
+} // namespace
+
+void compileCommand(const std::vector<std::string> &arguments) {
+  const std::optional<CompileRequest> request = parseCompileRequest(arguments);
+  if (!request)
+    return;
+  std::optional<std::string> bytes = tryReadFile(request->input);
+  if (!bytes)
+    usageError(fmt::format("cannot read '{}': {}", request->input, lastSystemError()));
+  const std::string result = request->language >= Language::Cuda
+                                 ? compileCudaOrPtx(*request, std::move(*bytes))
+                                 : compileOpenCl(*request, std::move(*bytes));
+  if (request->output == "-") {
+    if (!File(dup(STDOUT_FILENO)).write(result))
+      userError(fmt::format("cannot write to standard output: {}", lastSystemError()));
+  } else if (request->output) {
+    replaceFile(*request->output, result);
+  }
+}
+
+} // namespace heddle::cli

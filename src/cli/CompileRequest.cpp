@@ -1,0 +1,201 @@
+// CLI11 would take OpenCL's options, such as -cl-std=CL2.0, for runs of short ones.
+
+#include "cli/CompileRequest.h"
+
+#include "support/UsageError.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <ranges>
+#include <span>
+
+namespace heddle::cli {
+namespace {
+
+namespace fs = std::filesystem;
+using Language = CompileRequest::Language;
+using Target = CompileRequest::Target;
+
+constexpr std::string_view help = R"(Compiles or checks a kernel, with no host program.
+
+Usage: heddle compile [OPTIONS] FILE [-o OUT]
+
+FILE is OpenCL C (.cl), C++ for OpenCL (.clcpp), CUDA (.cu), PTX (.ptx), SPIR-V (.spv) or
+SPIR's bitcode (.bc, .spir). Without -o it is only checked.
+
+Options:
+  -o OUT           The output, or - for standard output
+  --target TARGET  spirv, from OpenCL C; ptx, from CUDA; or host, a binary that
+                   clCreateProgramWithBinary or cuModuleLoad loads from Heddle.
+                   By default spirv for OUT.spv, ptx for OUT.ptx, and else host
+  -x LANGUAGE      cl, clcpp, cu, ptx, spv or spir, whatever FILE's extension is
+  --entry NAME     Keep only this kernel
+  -c               For OpenCL: leave what is not defined to clLinkProgram
+  -g               Keep the source's lines in SPIR-V
+  -D NAME[=VALUE]  Define a macro
+  -I DIR           Look for headers there
+
+Other options are clBuildProgram's for OpenCL, such as -cl-std=CL3.0 and -Werror, and
+those of `heddle cc` for CUDA, such as -std=c++20 and --use_fast_math.
+
+Examples:
+  heddle compile blur.cl
+  heddle compile -cl-std=CL3.0 -D RADIUS=3 blur.cl -o blur.spv
+  heddle compile --entry saxpy kernels.cu -o saxpy.ptx
+)";
+
+struct LanguageRow {
+  std::string_view name; ///< After -x, and as an extension.
+  Language language;
+  std::string_view title;
+  Target other; ///< The one besides Host that it can be compiled to.
+};
+
+constexpr LanguageRow languages[] = {
+    {"cl", Language::OpenClC, "OpenCL C", Target::SpirV},
+    {"clcpp", Language::OpenClCpp, "C++ for OpenCL", Target::SpirV},
+    {"cu", Language::Cuda, "CUDA", Target::Ptx},
+    {"ptx", Language::Ptx, "PTX", Target::Ptx},
+    {"spv", Language::SpirV, "SPIR-V", Target::SpirV},
+    {"spir", Language::Spir, "SPIR", Target::Host},
+    {"bc", Language::Spir, "SPIR", Target::Host},
+};
+
+/// By Target.
+constexpr std::string_view targetNames[] = {"host", "spirv", "ptx"};
+
+[[noreturn]] void lacking(const std::string &feature, const std::string &remedy) {
+  throw UsageError(fmt::format("heddle: unsupported: {}; {}", feature, remedy));
+}
+
+const LanguageRow &languageOf(const std::string &input, const std::optional<std::string> &given) {
+  const std::string name = given ? *given : fs::path(input).extension().string().erase(0, 1);
+  const auto *row = std::ranges::find(languages, name, &LanguageRow::name);
+  if (row != std::end(languages))
+    return *row;
+  usageError(fmt::format("the language {}'{}' is unknown; name one with -x: {}", given ? "" : "of ",
+                         given.value_or(input),
+                         fmt::join(std::views::transform(languages, &LanguageRow::name), ", ")));
+}
+
+Target targetOf(const std::optional<std::string> &output, const std::optional<std::string> &given) {
+  if (!given) {
+    const fs::path extension = fs::path(output.value_or("")).extension();
+    if (extension == ".spv")
+      return Target::SpirV;
+    return extension == ".ptx" ? Target::Ptx : Target::Host;
+  }
+  const auto *name = std::ranges::find(targetNames, *given);
+  if (name == std::end(targetNames))
+    usageError(fmt::format("the target '{}' is none of {}", *given, fmt::join(targetNames, ", ")));
+  return static_cast<Target>(name - std::begin(targetNames));
+}
+
+void check(const CompileRequest &request, const LanguageRow &row) {
+  const auto nameOf = [](Target target) { return targetNames[static_cast<int>(target)]; };
+  if (request.target != Target::Host && request.target != row.other)
+    lacking(fmt::format("the target {} from {}", nameOf(request.target), row.title),
+            row.other == Target::Host ? "use --target host"
+                                      : fmt::format("use --target {} or host", nameOf(row.other)));
+  if (request.entry && request.language == Language::Spir)
+    lacking("--entry for SPIR", "choose the kernel in its source");
+  if (request.leavesUnlinked && request.language >= Language::Cuda)
+    usageError(fmt::format("-c is for OpenCL; for {} use `heddle cc -rdc=true`", row.title));
+  if (request.leavesUnlinked && request.entry)
+    usageError("--entry needs a whole program, and -c compiles a part");
+  if (std::error_code absent;
+      request.output && fs::equivalent(request.input, *request.output, absent))
+    usageError(fmt::format("the output would overwrite the input '{}'", request.input));
+}
+
+class Parser {
+public:
+  explicit Parser(std::span<const std::string> arguments) : rest(arguments) {}
+
+  std::optional<CompileRequest> parse();
+
+private:
+  const std::string &next() {
+    const std::string &word = rest.front();
+    rest = rest.subspan(1);
+    return word;
+  }
+
+  /// Takes the option if it is next. Its value is in its word, after `joint`, or is the next word.
+  bool take(std::string_view name, std::string_view joint, std::optional<std::string> &value);
+
+  std::span<const std::string> rest;
+};
+
+bool Parser::take(std::string_view name, std::string_view joint,
+                  std::optional<std::string> &value) {
+  if (rest.front() == name) {
+    next();
+    value = rest.empty() ? "" : next();
+  } else if (rest.front().starts_with(std::string(name).append(joint))) {
+    value = next().substr(name.size() + joint.size());
+  } else {
+    return false;
+  }
+  if (value->empty())
+    usageError(fmt::format("the option '{}' needs a value", name));
+  return true;
+}
+
+std::optional<CompileRequest> Parser::parse() {
+  CompileRequest request;
+  std::optional<std::string> language;
+  std::optional<std::string> target;
+  std::vector<std::string> files;
+  while (!rest.empty()) {
+    if (take("-o", "=", request.output) || take("-x", "", language) ||
+        take("--target", "=", target) || take("--entry", "=", request.entry))
+      continue;
+    if (std::ranges::any_of(std::array{"-D", "-U", "-I"}, [&](const char *name) {
+          std::optional<std::string> value;
+          if (take(name, "", value))
+            request.options.push_back(name + *value);
+          return value.has_value();
+        }))
+      continue;
+    const std::string &word = next();
+    if (word == "--help" || word == "-h") {
+      fmt::print("{}", help);
+      return std::nullopt;
+    }
+    if (word == "--")
+      while (!rest.empty())
+        files.push_back(next());
+    else if (word == "-c")
+      request.leavesUnlinked = true;
+    else if (word == "--stage" || word == "--gpu")
+      usageError(fmt::format("the option '{}' is unknown; see `heddle compile --help`", word));
+    else
+      (word.starts_with('-') ? request.options : files).push_back(word);
+  }
+
+  if (files.empty())
+    usageError("nothing to compile; see `heddle compile --help`");
+  if (files.size() > 1)
+    usageError(fmt::format("one file is compiled at a time, not '{}'; an option's value may need "
+                           "an = before it",
+                           fmt::join(files, "' and '")));
+  request.input = files[0];
+  if (request.input.starts_with('-'))
+    request.input.insert(0, "./");
+  const LanguageRow &row = languageOf(request.input, language);
+  request.language = row.language;
+  request.target = targetOf(request.output, target);
+  check(request, row);
+  return request;
+}
+
+} // namespace
+
+std::optional<CompileRequest> parseCompileRequest(const std::vector<std::string> &arguments) {
+  return Parser(arguments).parse();
+}
+
+} // namespace heddle::cli

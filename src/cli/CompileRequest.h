@@ -1,0 +1,29 @@
+// The command line of `heddle compile`.
+
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace heddle::cli {
+
+struct CompileRequest {
+  enum class Language : std::uint8_t { OpenClC, OpenClCpp, SpirV, Spir, Cuda, Ptx };
+  enum class Target : std::uint8_t { Host, SpirV, Ptx };
+
+  std::string input;
+  Language language = Language::OpenClC;
+  std::optional<std::string> output; ///< None if the input is only checked.
+  Target target = Target::Host;
+  std::optional<std::string> entry;
+  bool leavesUnlinked = false;
+  std::vector<std::string> options; ///< For the language's compiler.
+};
+
+/// None if it showed the help instead. Throws UsageError.
+[[nodiscard]] std::optional<CompileRequest>
+parseCompileRequest(const std::vector<std::string> &arguments);
+
+} // namespace heddle::cli
