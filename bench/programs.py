@@ -20,6 +20,7 @@ class Programs:
         folder.mkdir(parents=True, exist_ok=True)
         sdk = heddle.resolve().parents[1] / "lib/heddle"
         compiler = sdk.with_name("libheddle-compiler.so")
+        self.driver = sdk.with_name("libheddle-opencl.so")
         self.common = [heddle, compiler, *sdk.rglob("*.h"), *HERE.rglob("*.h")]
 
     def build(self, name: str, *arguments: Path | str, needs: Sequence[Path] = ()) -> Path:

@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times CUDA kernels on Heddle, and their OpenCL twins on Intel's CPU runtime and on PoCL.
+"""Times CUDA kernels on Heddle, and their OpenCL twins on Heddle, Intel's CPU runtime and PoCL.
 
 docs/performance.md gives the method. The exit status is 1 if Heddle fails or is wrong on a kernel.
 """
@@ -13,6 +13,7 @@ import os
 import re
 import statistics
 import sys
+import tempfile
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -22,6 +23,7 @@ from programs import HERE, Contestant, Footprint, Programs, RunError, footprint
 
 HEDDLE, AS_PTX, ONE_WORKER, TWO_WORKERS = "Heddle", "as PTX", "1 worker", "2 workers"
 SPELLINGS = ("size_t", "int", "cuda")  # Of indices: see host/OpenClRuntime.cpp.
+AS_OPENCL = {spelling: f"CL {spelling}" for spelling in SPELLINGS}
 # A peer's setting gets no more turns once it is this far behind that peer's best.
 HOPELESS = 1.5
 STARTS = 7
@@ -48,6 +50,7 @@ class Result:
     ratio: float | None = None  # Heddle's time over the fastest peer's.
     scaling: float | None = None
     ptx_ratio: float | None = None  # Heddle's time from PTX over its time from source.
+    opencl_ratios: dict[str, float] = field(default_factory=dict)  # The twin's, by spelling.
 
 
 @dataclass
@@ -58,6 +61,7 @@ class Report:
     kernels: list[Result] = field(default_factory=list)
     geometric_mean: float | None = None
     small_program: dict[str, Footprint] = field(default_factory=dict)
+    cold_seconds: dict[str, float] = field(default_factory=dict)
     peak_mib: dict[str, float] = field(default_factory=dict)
 
 
@@ -85,6 +89,11 @@ def race(name: str, bound: str, entries: Sequence[Entry], rounds: int) -> Result
         result.ratio = seconds[HEDDLE] / min(seconds[peer] for peer in result.settings)
     if HEDDLE in seconds and AS_PTX in seconds:
         result.ptx_ratio = seconds[AS_PTX] / seconds[HEDDLE]
+    result.opencl_ratios = {
+        spelling: seconds[team] / seconds[HEDDLE]
+        for spelling, team in AS_OPENCL.items()
+        if HEDDLE in seconds and team in seconds
+    }
     if ONE_WORKER in seconds and TWO_WORKERS in seconds:
         result.scaling = seconds[ONE_WORKER] / seconds[TWO_WORKERS]
     return result
@@ -96,6 +105,8 @@ def entries_for(programs: Programs, heddle: dict[str, str], peers: Sequence[Peer
         Entry(HEDDLE, "", Contestant(program, "cuda", heddle)),
         Entry(AS_PTX, "", Contestant(programs.contestant(via_ptx=True), "cuda", heddle)),
     ]
+    twins = Contestant(program, "opencl", heddle)
+    entries += [Entry(team, "", twins, spelling) for spelling, team in AS_OPENCL.items()]
     for team, threads in ((ONE_WORKER, "1"), (TWO_WORKERS, "2")):
         contestant = Contestant(program, "cuda", heddle | {"HEDDLE_THREADS": threads})
         entries.append(Entry(team, "", contestant))
@@ -121,8 +132,19 @@ def row(result: Result, teams: Sequence[str]) -> str:
         f"{result.name:16}{''.join(cell(time, form) for time in times)}"
         f"{cell(result.ratio, '{:.2f}x')}{cell(result.scaling, '{:.2f}x')}"
         f"{cell(result.ptx_ratio, '{:.2f}x')}"
+        f"{''.join(cell(result.opencl_ratios.get(one), '{:.2f}x') for one in SPELLINGS)}"
         f"  {best} {result.settings.get(best, '')}"
     ).rstrip()
+
+
+def summarise_cost(what: str, costs: dict[str, float]) -> None:
+    if costs:
+        worst = max(costs, key=costs.__getitem__)
+        print(
+            f"{what}, on {len(costs)} kernels: geometric mean "
+            f"{statistics.geometric_mean(costs.values()):.2f}x, "
+            f"worst {costs[worst]:.2f}x ({worst})."
+        )
 
 
 def summarise(report: Report) -> None:
@@ -131,18 +153,12 @@ def summarise(report: Report) -> None:
     print(f"\n{right} of {len(kernels)} kernels ran under --engine vector with right results.")
     if ratios := {result.name: result.ratio for result in kernels if result.ratio}:
         report.geometric_mean = statistics.geometric_mean(ratios.values())
-        worst = max(ratios, key=ratios.__getitem__)
-        print(
-            f"Heddle's time over the fastest peer's, on {len(ratios)} kernels: geometric mean "
-            f"{report.geometric_mean:.2f}x, worst {ratios[worst]:.2f}x ({worst})."
-        )
-    if costs := {result.name: result.ptx_ratio for result in kernels if result.ptx_ratio}:
-        worst = max(costs, key=costs.__getitem__)
-        print(
-            f"Loaded as PTX over from source, on {len(costs)} kernels: geometric mean "
-            f"{statistics.geometric_mean(costs.values()):.2f}x, "
-            f"worst {costs[worst]:.2f}x ({worst})."
-        )
+    summarise_cost("Heddle's time over the fastest peer's", ratios)
+    costs = {result.name: result.ptx_ratio for result in kernels if result.ptx_ratio}
+    summarise_cost("Loaded as PTX over from source", costs)
+    for one in SPELLINGS:
+        costs = {r.name: r.opencl_ratios[one] for r in kernels if one in r.opencl_ratios}
+        summarise_cost(f"OpenCL with the indices spelt `{one}` over CUDA", costs)
     if scalings := {result.name: result.scaling for result in kernels if result.scaling}:
         least = min(scalings, key=scalings.__getitem__)
         print(
@@ -157,6 +173,12 @@ def summarise(report: Report) -> None:
                 print(f"{result.name} failed on {who}: {error[:300]}")
 
 
+def cold_start(program: Path, environment: dict[str, str]) -> float:
+    with tempfile.TemporaryDirectory() as folder:
+        caches = dict.fromkeys(("HEDDLE_CACHE_DIR", "XDG_CACHE_HOME"), folder)
+        return footprint([program], environment | caches).result_seconds
+
+
 def measure_small_program(
     report: Report, programs: Programs, heddle: dict[str, str], peers: Sequence[Peer]
 ) -> None:
@@ -165,7 +187,8 @@ def measure_small_program(
         HEDDLE: ([small, "1", "1"], heddle),
         "heddle run": ([programs.heddle, "run", HERE / "small/Small.cu", "1", "1"], heddle),
     }
-    runs |= {peer.name: ([programs.small_twin()], peer.environment) for peer in peers}
+    twins = {"Heddle OpenCL": heddle} | {peer.name: peer.environment for peer in peers}
+    runs |= {team: ([programs.small_twin()], settings) for team, settings in twins.items()}
     # The first start fills each contestant's cache.
     starts = [{team: footprint(*run) for team, run in runs.items()} for _ in range(STARTS)][1:]
     print(f"\n{'small program':16}{'result ms':>10}{'exit ms':>10}{'peak MiB':>10}")
@@ -181,6 +204,15 @@ def measure_small_program(
         ours, theirs = report.small_program[HEDDLE], report.small_program[peer.name]
         share = ours.exit_seconds / theirs.result_seconds
         print(f"Heddle ends in {share:.2f} of the time that {peer.name} takes to its first result.")
+
+    print(f"\n{'cold cache':16}{'result ms':>10}")
+    colds = [
+        {team: cold_start(programs.small_twin(), settings) for team, settings in twins.items()}
+        for _ in range(STARTS)
+    ]
+    for team in twins:
+        report.cold_seconds[team] = min(cold[team] for cold in colds)
+        print(f"{team:16}{report.cold_seconds[team] * 1e3:10.1f}")
 
     print(f"\n{'blocks':>10}{'launches':>10}{'peak MiB':>10}")
     for blocks, launches in GROWTH:
@@ -222,6 +254,7 @@ def main() -> int:
     peers, notes = ([], []) if options.no_peers else find_peers()
     programs = Programs(options.heddle, options.heddle.resolve().parents[1] / "bench")
     heddle = {"HEDDLE_ENGINE": "vector", "HEDDLE_CACHE_DIR": str(programs.folder / "cache")}
+    heddle["OCL_ICD_VENDORS"] = str(programs.driver)
     heddle |= {"HEDDLE_ISA": options.isa} if options.isa else {}
     entries = entries_for(programs, heddle, peers)
     report = Report(machine(), {peer.name: peer.version for peer in peers}, notes)
@@ -230,6 +263,7 @@ def main() -> int:
     print("; ".join([report.machine, *(f"{peer.name} {peer.version}" for peer in peers)]))
     print(*notes, sep="\n")
     headings = (*(f"{team} ms" for team in teams), "ratio", "2 over 1", AS_PTX)
+    headings += tuple(AS_OPENCL.values())
     print(f"{'kernel':16}{''.join(f'{text:>10}' for text in headings)}  fastest peer")
     try:
         bounds = dict(item.split(":") for item in entries[0].contestant.ask("list"))
@@ -245,7 +279,7 @@ def main() -> int:
         sys.exit(f"error: {error}")
     if options.json:
         options.json.write_text(json.dumps({"version": 1, **asdict(report)}, indent=1) + "\n")
-    ours = {HEDDLE, AS_PTX, ONE_WORKER, TWO_WORKERS}
+    ours = {HEDDLE, AS_PTX, ONE_WORKER, TWO_WORKERS, *AS_OPENCL.values()}
     return 1 if any(ours & result.errors.keys() for result in report.kernels) else 0
 
 
