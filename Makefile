@@ -23,9 +23,12 @@ demo: product
 	$(BUILD)/bin/heddle run --engine vector examples/mandelbrot.cu $(BUILD)/mandelbrot.bmp
 
 test: build
+	@scripts/setup.sh test
 	$(CTEST) --label-exclude conformance
 
 conformance: build
+	@scripts/setup.sh test
+	@scripts/setup.sh conformance
 	$(CTEST) --label-regex conformance
 
 install: product
