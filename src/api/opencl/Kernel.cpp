@@ -1,6 +1,7 @@
 #include "api/opencl/Kernel.h"
 
 #include "api/opencl/Memory.h"
+#include "api/opencl/Sampler.h"
 
 #include <cstring>
 
@@ -64,6 +65,10 @@ void Kernel::setArgument(cl_uint index, std::size_t size, const void *value) {
     std::memcpy(&handle, value, sizeof handle);
   if (isPointer && handle == nullptr)
     return setAddress(index, nullptr);
+  if (wanted.kind == Argument::Kind::Sampler) {
+    const std::uint64_t word = unwrap<api::Sampler>(static_cast<cl_sampler>(handle))->value();
+    return store(index, {}, &word, sizeof word);
+  }
   const auto give = [&](const std::shared_ptr<Object> &object, std::uint64_t word) {
     store(index, {.object = object}, &word, sizeof word);
   };

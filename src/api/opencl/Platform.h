@@ -20,7 +20,7 @@ inline constexpr std::size_t volumeSide = 2048;
 inline constexpr std::size_t bufferTexels = 1 << 27;
 inline constexpr std::size_t layers = 2048;
 /// Of the rows and the start of an image that is made from a buffer.
-inline constexpr std::size_t texelAlignment = 4;
+inline constexpr std::size_t texelAlignment = 1;
 
 inline constexpr std::size_t packetBytes = 1 << 20;
 inline constexpr std::size_t deviceQueueBytes = 64 << 20;
