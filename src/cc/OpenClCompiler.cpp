@@ -55,13 +55,15 @@ Words featureFlags() {
 Words commandFor(const BuildOptions &options) {
   // -O1 keeps the bodies of inline functions. Kernels pun types freely, so types tell nothing of
   // aliases. The verifier would refuse clang's own comparisons of handles, which readSpir mends.
+  // Programs were written for drivers whose older clang only warned of careless conversions.
   return Words{installation::clangPath(), "-cc1"} +
          split("-triple spir64-unknown-unknown -emit-llvm-bc -O1 -disable-llvm-passes "
                "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
                "-debug-info-kind=line-tables-only -fdebug-compilation-dir=. -cl-std=CL1.2 "
                "-cl-kernel-arg-info -fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti "
                "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 -fno-temp-file "
-               "-disable-llvm-verifier -Wno-null-character",
+               "-disable-llvm-verifier -Wno-null-character -Wno-error=int-conversion "
+               "-Wno-error=incompatible-pointer-types",
                " ") +
          featureFlags() + options.compilerArguments;
 }

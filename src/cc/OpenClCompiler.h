@@ -18,6 +18,7 @@ enum class Step : std::uint8_t { Compile, Link, Build };
 struct BuildOptions {
   std::vector<std::string> compilerArguments; ///< For clang.
   bool createsLibrary = false;
+  bool describesArguments = false;
   bool needsUniformGroups = false; ///< Even where the code is IL, which allows others.
 
   /// These throw Error, naming the option that is unknown, malformed or out of place.

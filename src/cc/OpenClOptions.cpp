@@ -98,6 +98,7 @@ private:
       requirePlace(word, row->use);
       pass(cc::splitWords(row->forClang));
       options.createsLibrary |= word == "-create-library";
+      options.describesArguments |= word == "-cl-kernel-arg-info";
       options.needsUniformGroups |= word == "-cl-uniform-work-group-size";
       enablesLinkOptions |= word == "-enable-link-options";
       return;

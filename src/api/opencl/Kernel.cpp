@@ -32,6 +32,13 @@ const Argument &Kernel::argument(cl_uint index) const {
   return facts.arguments[index];
 }
 
+void Kernel::requireArgumentInformation() const {
+  require(build->describesArguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+          "the program was built without -cl-kernel-arg-info");
+  require(facts.hasArgumentNames, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+          "the program's code does not name its arguments");
+}
+
 void Kernel::store(cl_uint index, Slot slot, const void *value, std::size_t size) {
   slot.isSet = true;
   const std::scoped_lock held(mutex);

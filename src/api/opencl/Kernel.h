@@ -18,6 +18,8 @@ public:
   [[nodiscard]] std::shared_ptr<Kernel> clone() const;
 
   [[nodiscard]] const Argument &argument(cl_uint index) const;
+  /// Refuses unless the program's code names its arguments, and its build asked for them.
+  void requireArgumentInformation() const;
   void setArgument(cl_uint index, std::size_t size, const void *value);
   void setAddress(cl_uint index, const void *address);
 

@@ -169,8 +169,7 @@ cl_int clGetKernelArgInfo(cl_kernel handle, cl_uint index, cl_kernel_arg_info qu
   return entry([&] {
     const auto kernel = unwrap<Kernel>(handle);
     const Argument &argument = kernel->argument(index);
-    require(kernel->facts.hasArgumentNames, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
-            "the program's code does not name its arguments");
+    kernel->requireArgumentInformation();
     const Answer answer(room, value, size);
     switch (query) {
     case CL_KERNEL_ARG_ADDRESS_QUALIFIER:

@@ -84,6 +84,7 @@ void Program::run(const char *options, Step step, cl_int badOptions,
   std::optional<BuildOptions> parsed;
   try {
     parsed = BuildOptions::parse(build.options, step);
+    build.describesArguments = parsed->describesArguments || origin == Origin::Il;
     build.needsUniformGroups = parsed->needsUniformGroups;
     build.status = CL_BUILD_SUCCESS;
     work(build, *parsed);
@@ -138,17 +139,20 @@ void Program::build(const char *options) {
 
 void Program::link(const char *options, std::span<const std::shared_ptr<Program>> inputs) {
   opencl::Program joined{Kind::Library, {}};
+  bool describesArguments = false;
   bool needsUniformGroups = false;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const auto input = inputs[index]->latest();
     require(input->binary && input->binary->kind != Kind::Executable, CL_INVALID_OPERATION,
             "program {} of the list is neither a compiled object nor a library", index);
     std::ranges::copy(input->binary->units, std::back_inserter(joined.units));
+    describesArguments |= input->describesArguments;
     needsUniformGroups |= input->needsUniformGroups;
   }
   run(options, Step::Link, CL_INVALID_LINKER_OPTIONS,
       [&](Build &build, const BuildOptions &parsed) {
         build.binary = std::move(joined);
+        build.describesArguments = describesArguments;
         build.needsUniformGroups = needsUniformGroups;
         if (!parsed.createsLibrary)
           load(build);

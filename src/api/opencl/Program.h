@@ -33,6 +33,7 @@ public:
     std::string log{};
     std::optional<opencl::Program> binary{};
     std::shared_ptr<const LoadedProgram> loaded{};
+    bool describesArguments = false;
     bool needsUniformGroups = false;
   };
 

@@ -182,6 +182,10 @@ TEST(Arguments, AreDescribed) {
             cl_bitfield{CL_KERNEL_ARG_TYPE_CONST | CL_KERNEL_ARG_TYPE_RESTRICT});
   EXPECT_EQ(word(1, CL_KERNEL_ARG_ADDRESS_QUALIFIER), cl_uint{CL_KERNEL_ARG_ADDRESS_LOCAL});
   EXPECT_EQ(word(1, CL_KERNEL_ARG_ACCESS_QUALIFIER), cl_uint{CL_KERNEL_ARG_ACCESS_NONE});
+
+  const Kernel silent = kernelOf(build("kernel void k(int n) {}"), "k");
+  EXPECT_EQ(clGetKernelArgInfo(silent, 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr),
+            CL_KERNEL_ARG_INFO_NOT_AVAILABLE);
 }
 
 constexpr const char *poke =
