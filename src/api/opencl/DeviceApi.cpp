@@ -1,6 +1,7 @@
 // What the device says of itself.
 
 #include "api/opencl/Platform.h"
+#include "module/OpenClProgram.h"
 #include "support/Installation.h"
 
 using namespace heddle;
@@ -15,6 +16,13 @@ constexpr cl_device_atomic_capabilities atomics =
     CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
     CL_DEVICE_ATOMIC_ORDER_SEQ_CST | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP |
     CL_DEVICE_ATOMIC_SCOPE_DEVICE | CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES;
+
+// cl_ext_float_atomics, which is younger than some distributions' headers. The lowest three bits of
+// each half stand for loads and stores, sums, and extremes: first in global, then in local memory.
+constexpr cl_device_info floatAtomicsQuery = 0x4231;
+constexpr cl_device_info doubleAtomicsQuery = 0x4232;
+constexpr cl_device_info halfAtomicsQuery = 0x4233;
+constexpr cl_bitfield realAtomics = 0x7'0007;
 
 constexpr cl_command_queue_properties queueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
@@ -61,7 +69,8 @@ std::vector<Number> numbers(const device::Properties &properties) {
       word(CL_DEVICE_MAX_WORK_ITEM_DIMENSIONS, 3),
       size(CL_DEVICE_MAX_WORK_GROUP_SIZE, properties.maxThreadsPerBlock),
       size(CL_DEVICE_PREFERRED_WORK_GROUP_SIZE_MULTIPLE, properties.warpSize),
-      word(CL_DEVICE_MAX_NUM_SUB_GROUPS, properties.maxThreadsPerBlock / properties.warpSize),
+      word(CL_DEVICE_MAX_NUM_SUB_GROUPS,
+           properties.maxThreadsPerBlock / opencl::subGroupSizes.front()),
       word(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, CL_TRUE),
       word(CL_DEVICE_NON_UNIFORM_WORK_GROUP_SUPPORT, CL_TRUE),
       word(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, CL_TRUE),
@@ -111,6 +120,9 @@ std::vector<Number> numbers(const device::Properties &properties) {
                                            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS),
       wide(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, atomics),
       wide(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
+      wide(halfAtomicsQuery, realAtomics),
+      wide(floatAtomicsQuery, realAtomics),
+      wide(doubleAtomicsQuery, realAtomics),
       word(CL_DEVICE_PREFERRED_PLATFORM_ATOMIC_ALIGNMENT, 0),
       word(CL_DEVICE_PREFERRED_GLOBAL_ATOMIC_ALIGNMENT, 0),
       word(CL_DEVICE_PREFERRED_LOCAL_ATOMIC_ALIGNMENT, 0),
@@ -224,6 +236,8 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
       return answer.value<cl_device_id>(nullptr);
     case CL_DEVICE_MAX_WORK_ITEM_SIZES:
       return answer.list<size_t>({properties.maxBlock.begin(), properties.maxBlock.end()});
+    case CL_DEVICE_SUB_GROUP_SIZES_INTEL:
+      return answer.list<size_t>({opencl::subGroupSizes.begin(), opencl::subGroupSizes.end()});
     case CL_DEVICE_UUID_KHR:
     case CL_DRIVER_UUID_KHR:
       return answer.bytes(properties.uuid.data(), CL_UUID_SIZE_KHR);

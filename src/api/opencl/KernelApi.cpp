@@ -204,6 +204,8 @@ cl_int clGetKernelWorkGroupInfo(cl_kernel handle, cl_device_id device,
       return answer.value<cl_ulong>(kernel->localBytes());
     case CL_KERNEL_PRIVATE_MEM_SIZE:
       return answer.value<cl_ulong>(kernel->facts.privateBytes);
+    case CL_KERNEL_SPILL_MEM_SIZE_INTEL: // Registers spill to the stack, not to device memory.
+      return answer.value<cl_ulong>(0);
     case CL_KERNEL_PREFERRED_WORK_GROUP_SIZE_MULTIPLE:
       return answer.value<size_t>(theDevice().properties().warpSize);
     default:
@@ -217,7 +219,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device,
                                size_t room, void *value, size_t *size) {
   return entry([&] {
     const auto kernel = kernelOn(handle, device);
-    const size_t width = theDevice().properties().warpSize;
+    const size_t required = kernel->facts.requiredSubGroupSize;
+    const size_t width = required != 0 ? required : theDevice().properties().warpSize;
     const auto countFor = [&](size_t items) { return (items + width - 1) / width; };
     const Answer answer(room, value, size);
     switch (query) {
@@ -234,6 +237,8 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device,
       return answer.value<size_t>(countFor(kernel->maxGroupSize()));
     case CL_KERNEL_COMPILE_NUM_SUB_GROUPS:
       return answer.value<size_t>(0);
+    case CL_KERNEL_COMPILE_SUB_GROUP_SIZE_INTEL:
+      return answer.value<size_t>(required);
     default:
       Answer::unknown(query);
     }
