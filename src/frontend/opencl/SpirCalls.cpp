@@ -64,11 +64,8 @@ bool returnsHandle(StringRef name) {
 void lowerCall(CallInst &call, const MangledFunction &builtin) {
   IRBuilder<> builder(&call);
   const bool isPointerHandle = call.getType()->isPointerTy() && returnsHandle(builtin.name);
-  Call lowered{builder,
-               builtin.name,
-               isPointerHandle ? builder.getInt64Ty() : call.getType(),
-               {},
-               placeOf(call)};
+  Call lowered{builder, builtin.name,  isPointerHandle ? builder.getInt64Ty() : call.getType(),
+               {},      placeOf(call), isa<FPMathOperator>(call) && call.hasApproxFunc()};
 
   ArrayRef<MangledType> types = builtin.parameters;
   for (auto [index, argument] : enumerate(call.args())) {
