@@ -1,4 +1,4 @@
-// The built-in functions of Heddle's extensions that clang does not declare by itself.
+// The built-in functions that clang does not declare by itself.
 
 #pragma once
 
@@ -33,6 +33,16 @@ __FOLDS(int, logical_and) __FOLDS(int, logical_or) __FOLDS(int, logical_xor)
   void __BUILTIN intel_sub_group_block_write##count(__read_write image2d_t, int2, T);
 #else
 #define __ROWS_OF_BOTH(T, count)
+#endif
+
+#ifdef __OPENCL_CPP_VERSION__
+// clang lacks only the generic float, but a declaration hides all of its own with that name.
+#define __EXCHANGES(T) \
+  T __BUILTIN atomic_xchg(volatile __global T *, T); \
+  T __BUILTIN atomic_xchg(volatile __local T *, T); \
+  T __BUILTIN atomic_xchg(volatile __generic T *, T);
+__EXCHANGES(int) __EXCHANGES(uint) __EXCHANGES(float)
+#undef __EXCHANGES
 #endif
 
 #define __SHUFFLES(T) \
