@@ -1,0 +1,1 @@
+heddle_opencl_test(groups ENGINES vector reference SWEEPS USES fmt::fmt)
