@@ -1,0 +1,1 @@
+heddle_opencl_test(images ENGINES vector reference SWEEPS)
