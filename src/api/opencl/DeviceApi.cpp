@@ -2,6 +2,7 @@
 
 #include "api/opencl/Platform.h"
 #include "module/OpenClProgram.h"
+#include "module/SpirVFeatures.h"
 #include "support/Installation.h"
 
 using namespace heddle;
@@ -27,7 +28,10 @@ constexpr cl_bitfield realAtomics = 0x7'0007;
 constexpr cl_command_queue_properties queueProperties =
     CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE | CL_QUEUE_PROFILING_ENABLE;
 
-constexpr unsigned lastSpirVMinor = 4;
+// cl_khr_spirv_queries is younger than the headers.
+constexpr cl_device_info spirVInstructionSetsQuery = 0x12B9;
+constexpr cl_device_info spirVExtensionsQuery = 0x12BA;
+constexpr cl_device_info spirVCapabilitiesQuery = 0x12BB;
 
 /// An answer that is one number. Every type of OpenCL's has 32 or 64 bits.
 struct Number {
@@ -178,7 +182,7 @@ std::vector<cl_name_version> features() {
 void answerSpirV(cl_device_info query, const Answer &answer) {
   std::vector<cl_name_version> versions;
   std::string text;
-  for (unsigned minor = 0; minor <= lastSpirVMinor; ++minor) {
+  for (unsigned minor = 0; minor <= opencl::lastSpirVMinor; ++minor) {
     versions.push_back(named("SPIR-V", CL_MAKE_VERSION(1, minor, 0)));
     text += fmt::format("{}SPIR-V_1.{}", minor == 0 ? "" : " ", minor);
   }
@@ -222,6 +226,12 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_ILS_WITH_VERSION:
       return answerSpirV(query, answer);
+    case spirVInstructionSetsQuery:
+      return answer.value<decltype(opencl::spirVInstructionSets)>(opencl::spirVInstructionSets);
+    case spirVExtensionsQuery:
+      return answer.value<decltype(opencl::spirVExtensions)>(opencl::spirVExtensions);
+    case spirVCapabilitiesQuery:
+      return answer.value<decltype(opencl::spirVCapabilities)>(opencl::spirVCapabilities);
     case CL_DEVICE_SPIR_VERSIONS:
       return answer.text("1.2 2.0");
     case CL_DEVICE_BUILT_IN_KERNELS:

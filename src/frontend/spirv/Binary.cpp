@@ -1,6 +1,7 @@
 #include "frontend/spirv/Binary.h"
 
 #include "frontend/spirv/Limits.h"
+#include "module/SpirVFeatures.h"
 #include "support/Error.h"
 
 #include <llvm/ADT/bit.h>
@@ -13,7 +14,6 @@ namespace heddle::spirv {
 namespace {
 
 constexpr std::size_t headerWords = 5;
-constexpr std::uint32_t newestMinorVersion = 6;
 
 struct Name {
   Enumeration enumeration;
@@ -108,9 +108,9 @@ void Binary::readWords(std::string_view bytes) {
 
   const std::uint32_t major = words[1] >> 16;
   const std::uint32_t minor = words[1] >> 8 & 0xff;
-  if (major != 1 || minor > newestMinorVersion)
+  if (major != 1 || minor > opencl::lastSpirVMinor)
     unsupported(fmt::format("SPIR-V {}.{}", major, minor),
-                fmt::format("use a version from 1.0 to 1.{}", newestMinorVersion));
+                fmt::format("use a version from 1.0 to 1.{}", opencl::lastSpirVMinor));
   bound = words[3];
   if (bound > maxIdBound)
     invalidModule(fmt::format("its bound of ids, {}, is above {}", bound, maxIdBound));

@@ -175,6 +175,10 @@ Align Translator::alignmentOf(const Instruction &definition, const Type &type) {
     bytes = given->word(Binary::firstExtra);
   else if (const Instruction *id = binary.decoration(definition.result, Decoration::AlignmentId))
     bytes = integerConstant(id->word(Binary::firstExtra), *id);
+  // LLVM's back end writes these as if they were signed bytes and shorts.
+  if (bytes == static_cast<std::uint32_t>(INT8_MIN) ||
+      bytes == static_cast<std::uint32_t>(INT16_MIN))
+    bytes = (std::uint64_t{1} << 32) - bytes;
   if (bytes != 0 && !isPowerOf2_64(bytes))
     definition.invalid("its alignment, {}, is not a power of two", bytes);
   definition.limit(bytes, maxAlignment, "bytes of alignment");

@@ -2,7 +2,6 @@
 
 #include "frontend/spirv/Limits.h"
 #include "frontend/spirv/opencl/KernelEnvironment.h"
-#include "module/KernelAbi.h"
 
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
@@ -17,6 +16,7 @@ using spv::ExecutionMode;
 struct Modes {
   std::array<std::uint32_t, 3> requiredGroupSize{};
   std::array<std::uint32_t, 3> groupSizeHint{};
+  std::uint32_t subGroupSize = 0;
   bool initializes = false;
   bool finalizes = false;
 };
@@ -43,9 +43,7 @@ void readMode(Translator &translator, const Instruction &mode, Modes &modes) {
     modes.groupSizeHint = {extent(0), extent(1), extent(2)};
     break;
   case ExecutionMode::SubgroupSize:
-    if (extent(0) != abi::warpSize)
-      mode.unsupported(fmt::format("sub-groups of {}", extent(0)),
-                       fmt::format("a sub-group has {} work-items", abi::warpSize));
+    modes.subGroupSize = extent(0);
     break;
   case ExecutionMode::Initializer:
     modes.initializes = true;
@@ -153,6 +151,7 @@ std::vector<opencl::Kernel> readEntryPoints(Translator &translator) {
     opencl::Kernel &kernel = kernels.emplace_back(defineKernel(translator, *entry, symbol));
     kernel.requiredGroupSize = modes.requiredGroupSize;
     kernel.groupSizeHint = modes.groupSizeHint;
+    kernel.requiredSubGroupSize = modes.subGroupSize;
     describeArguments(translator, symbol, notes, kernel);
   }
   return kernels;

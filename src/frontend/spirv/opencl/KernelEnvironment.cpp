@@ -1,79 +1,17 @@
 #include "frontend/spirv/opencl/KernelEnvironment.h"
 
+#include "module/SpirVFeatures.h"
+
 using namespace llvm;
 
 namespace heddle::spirv {
 namespace {
 
+/// Producers declare ImageMipmap for any read with a sampler, whose level is 0.
 bool hasCapability(spv::Capability capability) {
-  using enum spv::Capability;
-  return is_contained({Addresses,
-                       AtomicFloat16AddEXT,
-                       AtomicFloat16MinMaxEXT,
-                       AtomicFloat32AddEXT,
-                       AtomicFloat32MinMaxEXT,
-                       AtomicFloat64AddEXT,
-                       AtomicFloat64MinMaxEXT,
-                       BitInstructions,
-                       DeviceEnqueue,
-                       DotProduct,
-                       DotProductInput4x8Bit,
-                       DotProductInput4x8BitPacked,
-                       DotProductInputAll,
-                       ExpectAssumeKHR,
-                       Float16,
-                       Float16Buffer,
-                       Float64,
-                       GenericPointer,
-                       GroupNonUniform,
-                       GroupNonUniformArithmetic,
-                       GroupNonUniformBallot,
-                       GroupNonUniformClustered,
-                       GroupNonUniformRotateKHR,
-                       GroupNonUniformShuffle,
-                       GroupNonUniformShuffleRelative,
-                       GroupNonUniformVote,
-                       GroupUniformArithmeticKHR,
-                       Groups,
-                       Image1D,
-                       ImageBasic,
-                       ImageBuffer,
-                       ImageMipmap,
-                       ImageReadWrite,
-                       Int16,
-                       Int64,
-                       Int64Atomics,
-                       Int8,
-                       Kernel,
-                       Linkage,
-                       LiteralSampler,
-                       OptNoneINTEL,
-                       Pipes,
-                       Sampled1D,
-                       SampledBuffer,
-                       SubgroupDispatch,
-                       UniformDecoration,
-                       Vector16},
-                      capability);
+  return is_contained(opencl::spirVCapabilities, capability) ||
+         capability == spv::Capability::ImageMipmap;
 }
-
-constexpr StringLiteral extensions[] = {
-    "SPV_EXT_optnone",
-    "SPV_EXT_shader_atomic_float16_add",
-    "SPV_EXT_shader_atomic_float_add",
-    "SPV_EXT_shader_atomic_float_min_max",
-    "SPV_GOOGLE_decorate_string",
-    "SPV_GOOGLE_hlsl_functionality1",
-    "SPV_INTEL_optnone",
-    "SPV_KHR_bit_instructions",
-    "SPV_KHR_expect_assume",
-    "SPV_KHR_integer_dot_product",
-    "SPV_KHR_linkonce_odr",
-    "SPV_KHR_no_integer_wrap_decoration",
-    "SPV_KHR_non_semantic_info",
-    "SPV_KHR_subgroup_rotate",
-    "SPV_KHR_uniform_group_instructions",
-};
 
 void admitModels(const Instruction &models) {
   if (spv::AddressingModel{models.word(0)} != spv::AddressingModel::Physical64)
@@ -138,12 +76,17 @@ void KernelEnvironment::admit(const Binary &binary) const {
         fmt::format("it has {} instructions OpMemoryModel, and needs one", models.size()));
   admitModels(*models.front());
   for (const Instruction *extension : binary.all(Op::OpExtension))
-    if (!is_contained(extensions, extension->string(0)))
+    if (!is_contained(opencl::spirVExtensions, extension->string(0)))
       extension->unsupported("the extension " + extension->string(0));
   for (const Instruction *capability : capabilities)
     if (!hasCapability(spv::Capability{capability->word(0)}))
       capability->unsupported("the capability " +
                               spell(Enumeration::Capability, capability->word(0)));
+  const auto allowsLinking = [](const Instruction *capability) {
+    return spv::Capability{capability->word(0)} == spv::Capability::Linkage;
+  };
+  if (binary.all(Op::OpEntryPoint).empty() && none_of(capabilities, allowsLinking))
+    invalidModule("it has no entry point, and not the capability Linkage");
 }
 
 unsigned KernelEnvironment::addressSpaceOf(spv::StorageClass storage,
