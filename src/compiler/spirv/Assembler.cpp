@@ -16,7 +16,7 @@ void Operands::add(StringRef text) {
 void append(Words &code, Op op, const Operands &operands) {
   const std::size_t count = operands.words.size() + 1;
   if (count > spv::OpCodeMask)
-    unsupported("SPIR-V for a table, a switch or a name that needs more than 65,535 words",
+    unsupported("SPIR-V for a structure, a switch or a name that needs more than 65,535 words",
                 "split it, or use --target host");
   code.push_back((count << spv::WordCountShift) | static_cast<std::uint32_t>(op));
   append_range(code, operands.words);

@@ -69,8 +69,7 @@ bool isBuiltin(const Function &function) {
   if (!function.isDeclaration())
     return false;
   const std::optional<opencl::MangledFunction> described = describe(function);
-  return described && (function.isIntrinsic() || opencl::isBuiltin(described->name) ||
-                       spellingOf(described->name));
+  return described && (function.isIntrinsic() || spellingOf(described->name));
 }
 
 Object writeBuiltin(Writer &writer, const CallInst &instruction) {

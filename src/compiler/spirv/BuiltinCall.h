@@ -49,6 +49,7 @@ Object plainTest(BuiltinCall &call) {
   return call.test(op, call.from(0));
 }
 
+/// One that SPIR-V has no instruction for is imported by its symbol, as other producers have it.
 [[nodiscard]] bool isBuiltin(const llvm::Function &function);
 Object writeBuiltin(Writer &writer, const llvm::CallInst &instruction);
 

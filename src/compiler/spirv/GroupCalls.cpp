@@ -88,6 +88,13 @@ constexpr Combination uniformCombinations[] = {
     {"add", Op::OpGroupFAdd, Op::OpGroupIAdd},
     {"min", Op::OpGroupFMin, Op::OpGroupSMin, Op::OpGroupUMin},
     {"max", Op::OpGroupFMax, Op::OpGroupSMax, Op::OpGroupUMax},
+    {"mul", Op::OpGroupFMulKHR, Op::OpGroupIMulKHR},
+    {"and", Op::OpGroupBitwiseAndKHR},
+    {"or", Op::OpGroupBitwiseOrKHR},
+    {"xor", Op::OpGroupBitwiseXorKHR},
+    {"logical_and", Op::OpGroupLogicalAndKHR},
+    {"logical_or", Op::OpGroupLogicalOrKHR},
+    {"logical_xor", Op::OpGroupLogicalXorKHR},
 };
 
 constexpr Combination activeCombinations[] = {
@@ -113,6 +120,10 @@ Object combine(BuiltinCall &call) {
   if (row == rows.end())
     call.refuse();
   const Object group = groupOf(call, capability);
+  if (row->onSigned >= Op::OpGroupIMulKHR) {
+    call.writer.assembler.requireExtension("SPV_KHR_uniform_group_instructions");
+    call.writer.assembler.require(Capability::GroupUniformArithmeticKHR);
+  }
   if (call.suffix.starts_with("logical"))
     return call.test(row->onSigned, {group, operation, call.truthOf(0), call.from(1)});
   const Op onIntegers = call.isSigned(0) ? row->onSigned : row->onUnsigned;
@@ -144,11 +155,22 @@ Object mask(BuiltinCall &call) {
   return variable<builtIn>(call);
 }
 
+Object ofIntel(BuiltinCall &call, Op op, Capability capability) {
+  call.writer.assembler.requireExtension("SPV_INTEL_subgroups");
+  call.writer.assembler.require(capability);
+  return call.emit(op, call.from(0));
+}
+
 template <Op op>
 Object intelShuffle(BuiltinCall &call) {
-  call.writer.assembler.requireExtension("SPV_INTEL_subgroups");
-  call.writer.assembler.require(Capability::SubgroupShuffleINTEL);
-  return plain<op>(call);
+  return ofIntel(call, op, Capability::SubgroupShuffleINTEL);
+}
+
+template <Op inBuffer, Op inImage>
+Object intelBlock(BuiltinCall &call) {
+  return call.typeOf(0)->isPointerTy()
+             ? ofIntel(call, inBuffer, Capability::SubgroupBufferBlockIOINTEL)
+             : ofIntel(call, inImage, Capability::SubgroupImageBlockIOINTEL);
 }
 
 constexpr Spelling table[] = {
@@ -219,6 +241,10 @@ constexpr Spelling table[] = {
     {"intel_sub_group_shuffle_xor", intelShuffle<Op::OpSubgroupShuffleXorINTEL>},
     {"intel_sub_group_shuffle_up", intelShuffle<Op::OpSubgroupShuffleUpINTEL>},
     {"intel_sub_group_shuffle_down", intelShuffle<Op::OpSubgroupShuffleDownINTEL>},
+    {"intel_sub_group_block_read*",
+     intelBlock<Op::OpSubgroupBlockReadINTEL, Op::OpSubgroupImageBlockReadINTEL>},
+    {"intel_sub_group_block_write*",
+     intelBlock<Op::OpSubgroupBlockWriteINTEL, Op::OpSubgroupImageBlockWriteINTEL>},
 };
 
 } // namespace

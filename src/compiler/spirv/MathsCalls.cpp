@@ -92,7 +92,7 @@ Object dot(BuiltinCall &call) {
     return call.emit(call.typeOf(0)->isVectorTy() ? Op::OpDot : Op::OpFMul, call.from(0));
 
   // The signs of packed vectors are in the name, as in dot_4x8packed_su_int.
-  const StringRef signs = call.suffix.split("4x8packed_").second;
+  const StringRef signs = StringRef(call.function.name).split("4x8packed_").second;
   const bool isPacked = !signs.empty();
   const bool isFirstSigned = isPacked ? signs.starts_with("s") : call.isSigned(0);
   const bool isSecondSigned = isPacked ? signs.drop_front().starts_with("s") : call.isSigned(1);
@@ -305,7 +305,9 @@ constexpr Spelling table[] = {
     {"bitfield_insert", bitField<Op::OpBitFieldInsert>},
     {"bitfield_extract_signed", bitField<Op::OpBitFieldSExtract>},
     {"bitfield_extract_unsigned", bitField<Op::OpBitFieldUExtract>},
-    {"dot*", dot},
+    {"dot", dot},
+    {"dot_4x8packed_*", dot},
+    {"dot_acc_sat*", dot},
 
     {"isequal", plainTest<Op::OpFOrdEqual>},
     {"isnotequal", plainTest<Op::OpFUnordNotEqual>},

@@ -96,6 +96,31 @@ void addVariableKernels(llvm::Module &code) {
       variable.eraseFromParent();
 }
 
+/// One instruction holds fewer than 65,536 parts. So a longer array becomes a structure of pieces,
+/// which lies in memory as it does.
+Constant *inPieces(Constant &whole) {
+  constexpr std::size_t mostParts = 1 << 15;
+  if (!isa<ConstantArray, ConstantDataArray, ConstantStruct>(whole))
+    return &whole;
+  std::vector<Constant *> parts;
+  bool hasChanged = false;
+  for (unsigned index = 0; Constant *part = whole.getAggregateElement(index); ++index)
+    hasChanged |= parts.emplace_back(inPieces(*part)) != part;
+  const auto *structure = dyn_cast<StructType>(whole.getType());
+  if (hasChanged)
+    return ConstantStruct::getAnon(parts, structure && structure->isPacked());
+  if (structure || parts.size() <= mostParts)
+    return &whole;
+
+  std::vector<Constant *> pieces;
+  for (ArrayRef<Constant *> rest = parts; !rest.empty();) {
+    const ArrayRef<Constant *> piece = rest.take_front(mostParts);
+    pieces.push_back(ConstantArray::get(ArrayType::get(piece[0]->getType(), piece.size()), piece));
+    rest = rest.drop_front(piece.size());
+  }
+  return ConstantStruct::getAnon(pieces);
+}
+
 /// A driver sees through a copy from a constant, where it would have to unroll a loop.
 bool fillFromConstant(MemSetInst &fill) {
   constexpr std::uint64_t mostBytes = 4096;
@@ -149,6 +174,9 @@ void prepare(llvm::Module &code) {
     promoteVariables(*function);
   }
   dropUnused(code);
+  for (GlobalVariable &variable : code.globals())
+    if (variable.hasInitializer())
+      variable.replaceInitializer(inPieces(*variable.getInitializer()));
 }
 
 void keepKernel(llvm::Module &code, StringRef name) {

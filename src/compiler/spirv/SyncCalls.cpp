@@ -85,7 +85,7 @@ struct Atomic {
 
   /// `type` is that of the memory.
   Object emit(Op op, Type *type, const Operands &operands = {}) const {
-    if (type->isIntegerTy(64))
+    if (type->getScalarSizeInBits() == 64)
       writer.assembler.require(Capability::Int64Atomics);
     const bool isStore = op == Op::OpAtomicStore || op == Op::OpAtomicFlagClear;
     Type *result = op == Op::OpAtomicFlagTestAndSet ? writer.types.getInt1Ty() : type;
@@ -130,10 +130,8 @@ Object Atomic::update(StringRef name, Object value, bool isSigned) const {
       {"xor", Op::OpAtomicXor},
   };
   if (name == "xchg")
-    return writer.reinterpret(emit(Op::OpAtomicExchange,
-                                   writer.types.getIntNTy(value.type->getScalarSizeInBits()),
-                                   bitsOf(value)),
-                              value.type);
+    return emit(Op::OpAtomicExchange, value.type,
+                value.type->isFloatingPointTy() ? value : bitsOf(value));
   const Row *row = std::ranges::find(rows, name, [](const Row &each) { return each.name.str(); });
   if (row == std::end(rows))
     writer.refuse("the atomic operation '" + name + "'");
@@ -264,7 +262,8 @@ constexpr Spelling table[] = {
     {"atomic_*", oldAtomic},
     {"atom_*", oldAtomic},
 
-    {"async_work_group_*", copyAsync},
+    {"async_work_group_copy", copyAsync},
+    {"async_work_group_strided_copy", copyAsync},
     {"wait_group_events", waitForEvents},
     {"__to_*", toNamedSpace},
     {"get_fence", fenceOfPointer},
