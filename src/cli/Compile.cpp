@@ -61,6 +61,18 @@ std::string findEntry(const CompileRequest &request, const auto &kernels) {
   return fitting.front();
 }
 
+/// Runs a reader that knows of no file, and whose messages begin with `standIn` in its place.
+auto namingInput(const CompileRequest &request, std::string_view standIn, const auto &read) {
+  try {
+    return read();
+  } catch (const Error &error) {
+    const std::string message = error.what();
+    if (error.kind() == Error::Kind::Internal || !message.starts_with(fmt::format("{}:", standIn)))
+      throw;
+    throw Error(error.kind(), request.input + message.substr(standIn.size()));
+  }
+}
+
 opencl::Unit compileOpenClC(const CompileRequest &request, const opencl::BuildOptions &options,
                             std::string text) {
   opencl::Compilation compilation = opencl::compile({request.input, std::move(text)}, options);
@@ -81,7 +93,11 @@ opencl::Unit readUnit(const CompileRequest &request, const std::string &bytes) {
     userError(fmt::format("'{}' is not {}", request.input,
                           wantsSpirV ? "SPIR-V; if it is assembly, give it to spirv-as first"
                                      : "SPIR's bitcode"));
-  return opencl::readProgram(bytes).units.at(0);
+  return namingInput(request, "heddle", [&] {
+    opencl::Unit unit = opencl::readProgram(bytes).units.at(0);
+    opencl::checkUnit(unit);
+    return unit;
+  });
 }
 
 opencl::BuildOptions buildOptionsOf(const CompileRequest &request) {
@@ -139,13 +155,7 @@ Module readPtx(const CompileRequest &request, const std::string &text) {
     usageError(fmt::format("the option '{}' is not for PTX", request.options.front()));
   if (formatOf(text) != CodeFormat::Ptx)
     userError(fmt::format("'{}' is not PTX", request.input));
-  try {
-    return readCode(text);
-  } catch (const Error &error) {
-    const std::string message = error.what();
-    throw Error(error.kind(),
-                message.starts_with("ptx:") ? request.input + message.substr(3) : message);
-  }
+  return namingInput(request, "ptx", [&] { return readCode(text); });
 }
 
 std::string compileCudaOrPtx(const CompileRequest &request, std::string text) {
