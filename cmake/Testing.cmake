@@ -45,21 +45,26 @@ endfunction()
 
 # A libFuzzer target, and a short seeded run of it as a test. The asan preset instruments what it
 # tests. heddle_fuzz_target(name SOURCES ... USES ... [SEEDS folder] [RUNS count])
+# BUILT_SEEDS names files that custom commands make.
 function(heddle_fuzz_target name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SEEDS;RUNS" "SOURCES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "SEEDS;RUNS" "SOURCES;USES;BUILT_SEEDS")
   if(HEDDLE_SANITIZE STREQUAL "thread")
     return() # libFuzzer does not work with ThreadSanitizer.
   endif()
   if(NOT arg_RUNS)
     set(arg_RUNS 20000)
   endif()
-  heddle_test_program(${name} SOURCES ${arg_SOURCES} USES ${arg_USES})
+  heddle_test_program(${name} SOURCES ${arg_SOURCES} ${arg_BUILT_SEEDS} USES ${arg_USES})
   target_compile_options(${name} PRIVATE -fsanitize=fuzzer)
   target_link_options(${name} PRIVATE -fsanitize=fuzzer)
   # Seeds are given as files, because libFuzzer would write its finds into a folder.
   set(seed_option)
+  set(seeds)
   if(arg_SEEDS)
     file(GLOB seeds CONFIGURE_DEPENDS ${arg_SEEDS}/*)
+  endif()
+  list(APPEND seeds ${arg_BUILT_SEEDS})
+  if(seeds)
     list(JOIN seeds "," seeds)
     set(seed_option -seed_inputs=${seeds})
   endif()

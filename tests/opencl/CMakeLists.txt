@@ -9,11 +9,16 @@ target_compile_options(opencl-harness PUBLIC "SHELL:-Xclang -fno-pch-timestamp")
 target_precompile_headers(opencl-harness PRIVATE Harness.h)
 add_dependencies(opencl-harness heddle-opencl heddle-compiler)
 
+add_library(opencl-through-spirv MODULE ThroughSpirV.cpp)
+target_link_libraries(opencl-through-spirv PRIVATE heddle-cc)
+set_target_properties(opencl-through-spirv PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${HEDDLE_TEST_DIR})
+
 # heddle_opencl_test(name [ENGINES vector reference] [USES ...]) makes the current folder's sources
 # the program opencl-NAME. It runs on each of the engines, or else on the default one. Cases whose
-# suite ends in Sweep are left to `make conformance`, if SWEEPS is given.
+# suite ends in Sweep are left to `make conformance`, if SWEEPS is given. THROUGH_SPIRV is a filter
+# of the cases that `make conformance` also runs with their source made into SPIR-V.
 function(heddle_opencl_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "SWEEPS" "" "ENGINES;USES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SWEEPS" "THROUGH_SPIRV" "ENGINES;USES")
   set(program opencl-${name})
   file(GLOB sources CONFIGURE_DEPENDS *.cpp)
   heddle_test_program(${program} SOURCES ${sources} USES opencl-harness ${arg_USES})
@@ -32,6 +37,11 @@ function(heddle_opencl_test name)
         LABELS conformance TIMEOUT 7200)
     endif()
   endforeach()
+  if(arg_THROUGH_SPIRV)
+    heddle_add_test(${program}-through-spirv LABELS conformance TIMEOUT 3600
+      COMMAND $<TARGET_FILE:heddle> run env OPENCL_LAYERS=$<TARGET_FILE:opencl-through-spirv>
+        $<TARGET_FILE:${program}> --gtest_filter=${arg_THROUGH_SPIRV})
+  endif()
 endfunction()
 
 file(GLOB programs CONFIGURE_DEPENDS */CMakeLists.txt)
