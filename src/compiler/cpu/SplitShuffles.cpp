@@ -6,6 +6,8 @@
 // After:
 //   %t = shufflevector %a.0, %a.1, <0, 3, 6, poison>
 //   %v = shufflevector %t, %a.2, <0, 1, 2, 5>
+//
+// It also leaves no gaps in a shuffle of bytes, since LLVM 22 gets some of those wrong for AVX2.
 
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
@@ -65,6 +67,19 @@ void split(ShuffleVectorInst &shuffle, int perRegister) {
                          whole, createSequentialMask(0, shuffle.getShuffleMask().size(), 0)));
 }
 
+/// <0, poison, poison, 1> becomes <0, 0, 0, 1>. A mere change of length has no gaps.
+void fillGaps(ShuffleVectorInst &shuffle) {
+  SmallVector<int> picks(shuffle.getShuffleMask());
+  const auto isGap = [](int pick) { return pick < 0; };
+  if (std::ranges::is_partitioned(picks, isGap) ||
+      std::ranges::is_partitioned(picks, std::not_fn(isGap)))
+    return;
+  int last = *find_if_not(picks, isGap);
+  for (int &pick : picks)
+    last = pick = isGap(pick) ? last : pick;
+  shuffle.setShuffleMask(picks);
+}
+
 } // namespace
 
 void splitShuffles(Function &function, const Machine &machine) {
@@ -77,6 +92,10 @@ void splitShuffles(Function &function, const Machine &machine) {
     if (bits >= 8 && bits <= 64 && isPowerOf2_32(bits))
       split(*shuffle, static_cast<int>(machine.vectorBytes() * 8 / bits));
   }
+  for (Instruction &instruction : instructions(function))
+    if (auto *shuffle = dyn_cast<ShuffleVectorInst>(&instruction);
+        shuffle && shuffle->getType()->getScalarType()->isIntegerTy(8))
+      fillGaps(*shuffle);
 }
 
 } // namespace heddle

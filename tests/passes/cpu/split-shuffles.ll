@@ -26,3 +26,11 @@ define <6 x i32> @keeps_the_elements() {
                      <6 x i32> <i32 13, i32 2, i32 9, i32 4, i32 7, i32 15>
   ret <6 x i32> %v
 }
+
+; CHECK-LABEL: @bytes_have_no_gaps(
+; CHECK-NEXT: %v = shufflevector {{.*}} <i32 0, i32 0, i32 0, i32 0, i32 0, i32 1, i32 2, i32 2>
+define <8 x i8> @bytes_have_no_gaps(<16 x i8> %a) {
+  %v = shufflevector <16 x i8> %a, <16 x i8> poison,
+       <8 x i32> <i32 poison, i32 0, i32 poison, i32 poison, i32 poison, i32 1, i32 2, i32 poison>
+  ret <8 x i8> %v
+}
