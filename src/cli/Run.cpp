@@ -1,9 +1,7 @@
 // heddle run
-//
-// A source's executable is found in two steps. The command names a cache entry that lists the files
-// which its last build read; those files' contents then name the executable.
 
 #include "cc/Build.h"
+#include "cc/CachedBuild.h"
 #include "cc/ObjectFiles.h"
 #include "cli/Commands.h"
 #include "cli/Environment.h"
@@ -18,10 +16,7 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
-#include <chrono>
 #include <cstdlib>
-#include <sys/stat.h>
 #include <unistd.h>
 
 namespace heddle::cli {
@@ -29,8 +24,6 @@ namespace heddle::cli {
 namespace fs = std::filesystem;
 
 namespace {
-
-using Clock = std::chrono::system_clock;
 
 Digest commandKey(const cc::Options &options) {
   DigestBuilder key;
@@ -46,43 +39,15 @@ Digest commandKey(const cc::Options &options) {
   return key.finish();
 }
 
-std::optional<Digest> executableKey(const Digest &command, const std::vector<std::string> &files) {
-  DigestBuilder key;
-  key.add(command);
-  for (const std::string &file : files) {
-    std::optional<std::string> contents = tryReadFile(file);
-    if (!contents)
-      return std::nullopt;
-    key.add(file).add(*contents);
-  }
-  return key.finish();
-}
-
-bool changedSince(const std::string &file, Clock::time_point time) {
-  struct stat status{};
-  return stat(file.c_str(), &status) != 0 ||
-         Clock::from_time_t(status.st_ctim.tv_sec) +
-                 std::chrono::nanoseconds(status.st_ctim.tv_nsec) >
-             time;
-}
-
 CacheFile executableFor(cc::Options options, const DiskCache &cache) {
-  Digest command = commandKey(options);
-  if (std::optional<std::string> list = cache.read(command))
-    if (std::optional<Digest> key = executableKey(command, split(*list, "\n")))
-      if (std::optional<CacheFile> executable = cache.find(*key))
-        return std::move(*executable);
+  const cc::CachedBuild build(cache, commandKey(options));
+  if (const std::optional<Digest> key = build.earlierKey())
+    if (std::optional<CacheFile> executable = cache.find(*key))
+      return std::move(*executable);
 
-  Clock::time_point start = Clock::now();
-  cc::BuiltProgram program = cc::buildProgram(std::move(options));
-  std::optional<Digest> key = executableKey(command, program.filesRead);
-  // A file that was saved during the build may no longer be what the compiler read.
-  if (!key || std::ranges::any_of(program.filesRead, [&](const std::string &file) {
-        return changedSince(file, start);
-      }))
-    return CacheFile::inMemory(program.executable);
-  cache.write(command, fmt::to_string(fmt::join(program.filesRead, "\n")));
-  return cache.store(*key, program.executable);
+  const cc::BuiltProgram program = cc::buildProgram(std::move(options));
+  const std::optional<Digest> key = build.finish(program.filesRead);
+  return key ? cache.store(*key, program.executable) : CacheFile::inMemory(program.executable);
 }
 
 [[noreturn]] void runSource(const Settings &settings, const std::vector<std::string> &command,
