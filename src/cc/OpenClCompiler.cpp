@@ -2,6 +2,7 @@
 
 #include "cc/OpenClCompiler.h"
 
+#include "cc/CachedBuild.h"
 #include "cc/CommandLines.h"
 #include "cc/HeaderFolder.h"
 #include "cc/OpenClDeclarations.h"
@@ -17,6 +18,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 
 namespace heddle::opencl {
 namespace {
@@ -26,8 +28,7 @@ using cc::Words;
 using cc::operator+; // NOLINT(misc-unused-using-decls): the check misses an operator's uses.
 
 // clang cannot make code for its own null handles. Ours are 0.
-constexpr std::string_view prelude = R"(# 1 "<built-in>" 3
-#include <opencl-c-base.h>
+constexpr std::string_view nullHandles = R"(
 #ifdef CLK_NULL_EVENT
 #undef CLK_NULL_EVENT
 #define CLK_NULL_EVENT (__builtin_astype(0UL, clk_event_t))
@@ -37,6 +38,19 @@ constexpr std::string_view prelude = R"(# 1 "<built-in>" 3
 #define CLK_NULL_RESERVE_ID (__builtin_astype(0UL, reserve_id_t))
 #endif
 )";
+
+/// The options' macros come last, so that they cannot spoil a declaration.
+std::string preludeFor(const BuildOptions &options) {
+  return fmt::format(R"(# 1 "<built-in>" 3
+#include <opencl-c-base.h>
+#if defined(__OPENCL_CPP_VERSION__) || __OPENCL_C_VERSION__ >= 200
+#define CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE {}
+#endif
+{}{}
+# 1 "<command line>" 3
+{})",
+                     maxVariableBytes, nullHandles, extensionDeclarations, options.macros);
+}
 
 Words featureFlags() {
   constexpr bool isInLanguage = true;
@@ -51,21 +65,29 @@ Words featureFlags() {
   return flags;
 }
 
-/// All of the command but its files.
-Words commandFor(const BuildOptions &options) {
+Words commonFlags() {
   // -O1 keeps the bodies of inline functions. Kernels pun types freely, so types tell nothing of
   // aliases. The verifier would refuse clang's own comparisons of handles, which readSpir mends.
+  // Brackets any deeper would overflow clang's stack.
+  return split(
+      "-triple spir64-unknown-unknown -emit-llvm-bc -O1 -disable-llvm-passes "
+      "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
+      "-fdebug-compilation-dir=. -fno-temp-file -disable-llvm-verifier -fbracket-depth 1000",
+      " ");
+}
+
+/// All of clang's flags but those that name files.
+Words flagsFor(const BuildOptions &options) {
+  Words flags =
+      commonFlags() + split("-debug-info-kind=line-tables-only -cl-std=CL1.2 -cl-kernel-arg-info "
+                            "-fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti "
+                            "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 "
+                            "-fshow-skipped-includes -Wno-null-character",
+                            " ");
   // Programs were written for drivers whose older clang only warned of careless conversions.
-  return Words{installation::clangPath(), "-cc1"} +
-         split("-triple spir64-unknown-unknown -emit-llvm-bc -O1 -disable-llvm-passes "
-               "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
-               "-debug-info-kind=line-tables-only -fdebug-compilation-dir=. -cl-std=CL1.2 "
-               "-cl-kernel-arg-info -fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti "
-               "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 -fno-temp-file "
-               "-disable-llvm-verifier -Wno-null-character -Wno-error=int-conversion "
-               "-Wno-error=incompatible-pointer-types",
-               " ") +
-         featureFlags() + options.compilerArguments;
+  if (std::ranges::count(options.compilerArguments, "-Werror") == 0)
+    flags = flags + Words{"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"};
+  return flags + featureFlags() + options.compilerArguments;
 }
 
 bool isCpp(const BuildOptions &options) {
@@ -83,10 +105,12 @@ bool asksAboutSurroundings(std::string_view text) {
       [&](const char *word) { return text.find(word) != text.npos; });
 }
 
+constexpr std::string_view crashReport = "PLEASE submit a bug report";
+
 /// Puts a sentence in the place of clang's report of its own crash, at the last place that it
 /// names.
 std::string explainCrash(std::string log, const std::string &source) {
-  const std::size_t report = std::min(log.find("PLEASE submit a bug report"), log.size());
+  const std::size_t report = std::min(log.find(crashReport), log.size());
   std::string place = source;
   for (const std::string &line : split(std::string_view(log).substr(report), "\n")) {
     const std::size_t start = line.find(".\t");
@@ -98,29 +122,42 @@ std::string explainCrash(std::string log, const std::string &source) {
   return log + place + ": unsupported: code that clang fails on; write it more simply\n";
 }
 
+/// What a folder's files' paths begin with.
+std::string prefixOf(const fs::path &folder) { return (folder.empty() ? "." : folder) / ""; }
+
 class ClangRun {
 public:
-  ClangRun(const Source &source, std::span<const Source> headers);
+  ClangRun(const Source &source, const BuildOptions &options, std::span<const Source> headers);
 
-  Compilation run(const Words &command, bool asCpp);
-  [[nodiscard]] bool readOtherFiles() const;
+  Compilation run();
+  /// The headers on disk that it read.
+  [[nodiscard]] Words filesRead() const;
+  /// Where else it may have looked for them. A file that appears there could hide one.
+  [[nodiscard]] Words filesSought() const;
 
 private:
+  [[nodiscard]] Compilation runClang(const Words &arguments) const;
+  [[nodiscard]] Words included() const;
+  [[nodiscard]] bool isEmbedded(const std::string &path) const {
+    return !headerPrefix.empty() && path.starts_with(headerPrefix);
+  }
+
+  const BuildOptions &options;
   std::string name;
+  Words folders;
   File text;
-  File preludeText =
-      File::inMemory("heddle-prelude", std::string(prelude).append(extensionDeclarations));
-  File bitcode = File::inMemory("heddle-bitcode");
-  File included = File::inMemory("heddle-includes");
+  File prelude;
+  File includeList = File::inMemory("heddle-includes");
   std::optional<TemporaryDirectory> scratch;
   std::string headerPrefix; ///< What the paths of the embedded headers begin with.
   Words headerFlags;
-  Words lastFlags;
 };
 
-ClangRun::ClangRun(const Source &source, std::span<const Source> headers)
-    : name(source.name.empty() ? "program.cl" : source.name),
-      text(File::inMemory("heddle-source", source.text)) {
+ClangRun::ClangRun(const Source &source, const BuildOptions &options,
+                   std::span<const Source> headers)
+    : options(options), name(source.name.empty() ? "program.cl" : source.name),
+      folders(options.folders), text(File::inMemory("heddle-source", source.text)),
+      prelude(File::inMemory("heddle-prelude", preludeFor(options))) {
   // To clang these would be an option, a file of options, and the end of the name.
   if (name.front() == '-' || name.front() == '@')
     name.insert(0, "./");
@@ -133,59 +170,112 @@ ClangRun::ClangRun(const Source &source, std::span<const Source> headers)
   for (const Source &header : headers)
     texts.emplace(header.name, header.text);
   const cc::HeaderFolder folder = cc::writeHeaders(scratch.emplace().path(), texts);
-  headerPrefix = folder.path / "";
-  headerFlags = {"-I", folder.path, "-fdebug-prefix-map=" + headerPrefix + "=",
+  headerPrefix = prefixOf(folder.path);
+  headerFlags = {"-fdebug-prefix-map=" + headerPrefix + "=",
                  "-fmacro-prefix-map=" + headerPrefix + "="};
   for (const std::string &pair : folder.remappings)
     headerFlags = headerFlags + Words{"-remap-file", pair};
   // The source moves in with them, so that no file beside it hides one.
   const fs::path path = name;
-  lastFlags = {"-I", path.has_parent_path() ? path.parent_path() : "."};
+  folders.insert(folders.begin(), folder.path);
+  folders.push_back(prefixOf(path.parent_path()));
   name = headerPrefix + path.filename().string();
 }
 
-Compilation ClangRun::run(const Words &command, bool asCpp) {
-  Process clang(Words(command.begin(), command.begin() + 2) + headerFlags +
-                Words(command.begin() + 2, command.end()) + lastFlags +
-                Words{"-include", preludeText.procPath(), "-header-include-file",
-                      included.procPath(), "-o", bitcode.procPath(), "-remap-file",
-                      name + ";" + text.procPath().string(), "-x", asCpp ? "clcpp" : "cl", name});
+Compilation ClangRun::runClang(const Words &arguments) const {
+  const File output = File::inMemory("heddle-bitcode");
+  Process clang(Words{installation::clangPath(), "-cc1", "-o", output.procPath()} + arguments);
   // Linking will need it, and it loads while clang runs.
   std::ignore = loadCompiler();
-  ProcessResult result = clang.wait();
+  auto [status, log] = clang.wait();
 
-  Compilation compilation{.unit = {}, .log = std::move(result.output)};
-  if (result.status > 1)
-    compilation.log = explainCrash(std::move(compilation.log), name);
+  // A program that ignores SIGCHLD hides the status, so the log and the output tell too.
+  std::string code = output.read().value_or("");
+  if (status > 1 || (code.empty() && (log.empty() || log.find(crashReport) != std::string::npos)))
+    log = explainCrash(std::move(log), name);
   if (!headerPrefix.empty())
-    compilation.log = cc::replaced(std::move(compilation.log), headerPrefix, "");
-  // A program that ignores SIGCHLD hides the status, so the output has to be there too.
-  if (std::string code = bitcode.read().value_or(""); result.status == 0 && !code.empty())
-    compilation.unit = Unit{.code = std::move(code)};
-  return compilation;
+    log = cc::replaced(std::move(log), headerPrefix, "");
+  std::erase(log, '\0');
+  if (status != 0 || code.empty())
+    return {std::nullopt, std::move(log)};
+  return {Unit{.code = std::move(code)}, std::move(log)};
 }
 
-bool ClangRun::readOtherFiles() const {
-  return std::ranges::any_of(split(included.read().value_or("?"), "\n"), [&](const auto &path) {
-    return path != preludeText.procPath() &&
-           (headerPrefix.empty() || !path.starts_with(headerPrefix));
-  });
+Compilation ClangRun::run() {
+  Words arguments = flagsFor(options) + headerFlags;
+  for (const std::string &folder : folders)
+    arguments.push_back("-I" + folder);
+  arguments = arguments + Words{"-load",
+                                installation::libraryDirectory() / "libheddle-opencl-plugin.so",
+                                "-include",
+                                prelude.procPath(),
+                                "-header-include-file",
+                                includeList.procPath(),
+                                "-remap-file",
+                                name + ";" + text.procPath().string(),
+                                "-x",
+                                isCpp(options) ? "clcpp" : "cl",
+                                name};
+  Compilation compilation = runClang(arguments);
+  if (!compilation.unit || !isCpp(options) ||
+      compilation.unit->code.find("__dtor_") == std::string::npos)
+    return compilation;
+
+  // clang calls a variable's destructor with an argument of the wrong type. As bitcode that cannot
+  // be read; as text it can, and readSpir mends it.
+  *std::ranges::find(arguments, "-emit-llvm-bc") = "-emit-llvm";
+  Compilation printed = runClang(arguments);
+  if (!printed.unit)
+    return printed;
+  const File listing = File::inMemory("heddle-listing", printed.unit->code);
+  Compilation assembled = runClang(commonFlags() + Words{"-x", "ir", listing.procPath()});
+  return {std::move(assembled.unit), compilation.log + assembled.log};
+}
+
+Words ClangRun::included() const {
+  const Words lines = split(includeList.read().value_or("?"), "\n");
+  std::set<std::string> paths(lines.begin(), lines.end());
+  paths.erase(prelude.procPath());
+  return {paths.begin(), paths.end()};
+}
+
+Words ClangRun::filesRead() const {
+  Words files = included();
+  std::erase_if(files, [&](const std::string &path) { return isEmbedded(path); });
+  return files;
+}
+
+Words ClangRun::filesSought() const {
+  const Words files = included();
+  std::set<std::string> prefixes;
+  for (const std::string &folder : folders)
+    prefixes.insert(prefixOf(folder));
+  for (const fs::path includer : files + Words{name})
+    prefixes.insert(prefixOf(includer.parent_path()));
+
+  // clang does not tell how a file was named, so each way counts.
+  std::set<std::string> sought;
+  for (const std::string &file : files)
+    for (const std::string &found : prefixes)
+      for (const std::string &other : prefixes)
+        if (file.starts_with(found) && other != found && !isEmbedded(other))
+          sought.insert(other + file.substr(found.size()));
+  return {sought.begin(), sought.end()};
 }
 
 } // namespace
 
 Compilation compile(const Source &source, const BuildOptions &options,
                     std::span<const Source> headers) {
-  const Words command = commandFor(options);
-  DigestBuilder key;
-  key.add("opencl-c").add(compilerIdentity()).add(prelude).add(extensionDeclarations);
-  key.add(command.size());
+  DigestBuilder command;
+  command.add("opencl-c").add(compilerIdentity()).add(options.folders.size());
   bool isRepeatable = true;
   const auto depend = [&](std::string_view text) {
-    key.add(text);
+    command.add(text);
     isRepeatable &= !asksAboutSurroundings(text);
   };
-  std::ranges::for_each(command, depend);
+  std::ranges::for_each(options.folders + flagsFor(options), depend);
+  depend(preludeFor(options));
   for (const std::span<const Source> files : {std::span(&source, 1), headers})
     for (const Source &file : files) {
       depend(file.name);
@@ -195,15 +285,22 @@ Compilation compile(const Source &source, const BuildOptions &options,
   // An entry is the log, a NUL and the bitcode.
   const Settings settings = Settings::fromEnvironment();
   const DiskCache cache(settings.cacheDirectory, settings.cacheBytes);
-  if (const std::optional<std::string> entry = cache.read(key.finish())) {
-    const std::size_t end = entry->find('\0');
-    return {Unit{.code = entry->substr(end + 1)}, entry->substr(0, end)};
-  }
-  ClangRun clang(source, headers);
-  Compilation compilation = clang.run(command, isCpp(options));
-  std::erase(compilation.log, '\0');
-  if (compilation.unit && isRepeatable && !clang.readOtherFiles())
-    cache.write(key.finish(), compilation.log + '\0' + compilation.unit->code);
+  const cc::CachedBuild build(cache, command.finish());
+  if (const std::optional<Digest> key = build.earlierKey())
+    if (const std::optional<std::string> entry = cache.read(*key)) {
+      const std::size_t end = entry->find('\0');
+      return {Unit{.code = entry->substr(end + 1)}, entry->substr(0, end)};
+    }
+
+  ClangRun clang(source, options, headers);
+  Compilation compilation = clang.run();
+  const Words files = clang.filesRead();
+  for (const std::string &file : files)
+    isRepeatable = isRepeatable && fs::is_regular_file(file) &&
+                   !asksAboutSurroundings(tryReadFile(file).value_or(""));
+  if (compilation.unit && isRepeatable)
+    if (const std::optional<Digest> key = build.finish(files, clang.filesSought()))
+      cache.write(*key, compilation.log + '\0' + compilation.unit->code);
   return compilation;
 }
 

@@ -12,11 +12,16 @@
 
 namespace heddle::opencl {
 
+/// What is promised for one variable of a program.
+inline constexpr std::size_t maxVariableBytes = 128 << 20;
+
 /// The call that options are given to.
 enum class Step : std::uint8_t { Compile, Link, Build };
 
 struct BuildOptions {
   std::vector<std::string> compilerArguments; ///< For clang.
+  std::vector<std::string> folders;           ///< Of -I.
+  std::string macros;                         ///< -D and -U, as directives.
   bool createsLibrary = false;
   bool describesArguments = false;
   bool needsUniformGroups = false; ///< Even where the code is IL, which allows others.
@@ -36,7 +41,7 @@ struct Compilation {
   std::string log;
 };
 
-/// The cache keeps the result, unless it depends on other files.
+/// The cache keeps the result for as long as the files that it includes stay the same.
 [[nodiscard]] Compilation compile(const Source &source, const BuildOptions &options,
                                   std::span<const Source> headers = {});
 

@@ -107,7 +107,7 @@ private:
     if (word.starts_with("-D") || word.starts_with("-U"))
       takeMacro(word);
     else if (word.starts_with("-I"))
-      pass({"-I", valueOf(word)});
+      options.folders.push_back(valueOf(word));
     else if (word.starts_with("-cl-std="))
       takeStandard(word);
     else if (isWarningOption(word))
@@ -120,11 +120,19 @@ private:
   }
 
   void takeMacro(const std::string &word) {
-    const std::string macro = valueOf(word);
+    std::string macro = valueOf(word);
     if (!std::isalpha(static_cast<unsigned char>(macro.front())) && macro.front() != '_')
       userError(fmt::format("the option '{}' needs the name of a macro, not '{}'",
                             word.substr(0, 2), macro));
-    pass({word.substr(0, 2) + macro});
+    std::ranges::replace_if(macro, [](char next) { return next == '\n' || next == '\r'; }, ' ');
+    if (word.starts_with("-U"))
+      macro.insert(0, "#undef ");
+    else if (const std::size_t equals = macro.find('='); equals != std::string::npos)
+      macro.replace(equals, 1, " ").insert(0, "#define ");
+    else
+      macro = "#define " + macro + " 1";
+    // The comment keeps a last backslash from joining two lines.
+    options.macros += macro + (macro.find('\\') == std::string::npos ? "\n" : " /**/\n");
   }
 
   void takeStandard(const std::string &word) {

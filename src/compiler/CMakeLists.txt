@@ -92,5 +92,6 @@ heddle_ship_licence(spirv-tools /usr/share/common-licenses/Apache-2.0)
 # Loaded on the first cache miss, so that a warm start does not pay for LLVM.
 add_library(heddle-compiler MODULE Library.cpp)
 target_link_libraries(heddle-compiler PRIVATE heddle-passes)
+add_dependencies(heddle-compiler heddle-opencl-plugin)
 target_link_options(heddle-compiler PRIVATE
   LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

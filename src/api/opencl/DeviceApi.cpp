@@ -1,6 +1,7 @@
 // What the device says of itself.
 
 #include "api/opencl/Platform.h"
+#include "cc/OpenClCompiler.h"
 #include "module/OpenClProgram.h"
 #include "module/SpirVFeatures.h"
 #include "support/Installation.h"
@@ -115,7 +116,7 @@ std::vector<Number> numbers(const device::Properties &properties) {
       word(CL_DEVICE_MIN_DATA_TYPE_ALIGN_SIZE, limits::alignment),
       wide(CL_DEVICE_MAX_CONSTANT_BUFFER_SIZE, limits::constantBytes),
       word(CL_DEVICE_MAX_CONSTANT_ARGS, limits::parameterBytes / sizeof(void *)),
-      size(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, limits::constantBytes),
+      size(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, opencl::maxVariableBytes),
       size(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, limits::constantBytes),
       word(CL_DEVICE_LOCAL_MEM_TYPE, deviceType() == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
       wide(CL_DEVICE_LOCAL_MEM_SIZE, limits::localBytes),

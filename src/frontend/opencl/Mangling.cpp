@@ -88,6 +88,9 @@ private:
         return fail();
       ++index;
     }
+    // SPIR 1.2 does not count an image, and no built-in function takes a second.
+    if (index < earlier.size() && earlier[index].image)
+      ++index;
     return rest.consume_front("_") && index < earlier.size() ? earlier[index] : fail();
   }
 

@@ -81,6 +81,27 @@ void mendHandleComparisons(Function &function) {
   }
 }
 
+/// clang's function that destroys a variable has the variable's name, but passes null for `this`.
+void mendDestruction(Function &function) {
+  StringRef name = function.getName();
+  GlobalVariable *variable =
+      name.consume_front("__dtor_") ? function.getParent()->getNamedGlobal(name) : nullptr;
+  if (!variable)
+    return;
+  for (Instruction &instruction : instructions(function)) {
+    auto *call = dyn_cast<CallInst>(&instruction);
+    auto *destructor = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
+    // That of an array takes no `this`.
+    if (!destructor || destructor->arg_size() != 1 || call->arg_size() != 1 ||
+        !destructor->getArg(0)->getType()->isPointerTy() ||
+        destructor->getName().starts_with("__cxx_global_array_dtor"))
+      continue;
+    call->setCalledFunction(destructor);
+    call->setArgOperand(0, ConstantExpr::getPointerBitCastOrAddrSpaceCast(
+                               variable, destructor->getArg(0)->getType()));
+  }
+}
+
 void lowerTraps(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     const auto *call = dyn_cast<IntrinsicInst>(&instruction);
@@ -126,6 +147,7 @@ std::unique_ptr<llvm::Module> readSpir(std::string_view bitcode, LLVMContext &co
     if (llvm::Error error = function.materialize())
       damaged(toString(std::move(error)));
     mendHandleComparisons(function);
+    mendDestruction(function);
   }
   if (llvm::Error error = (*code)->materializeAll())
     damaged(toString(std::move(error)));

@@ -10,6 +10,7 @@
 //     %x = alloca i32
 //     store i32 0, ptr %x
 
+#include "frontend/opencl/Linking.h"
 #include "frontend/opencl/Spir.h"
 #include "kernel/KernelForm.h"
 
@@ -21,20 +22,19 @@ using namespace llvm;
 namespace heddle::opencl {
 namespace {
 
-unsigned spaceFor(unsigned spirSpace) {
-  switch (spirSpace) {
-  case 0:
-  case spir::genericSpace:
-    return space::generic;
-  case spir::globalSpace:
-    return space::global;
-  case spir::constantSpace:
-    return space::constant;
-  case spir::localSpace:
-    return space::shared;
-  default:
-    userError(fmt::format("OpenCL has no address space {}", spirSpace));
-  }
+/// Where the source shows a variable, a function or an instruction.
+SourcePlace placeShowing(const Value &value) {
+  if (const auto *symbol = dyn_cast<GlobalValue>(&value))
+    return placeOfDefinition(*symbol);
+  const auto &instruction = cast<Instruction>(value);
+  if (instruction.getDebugLoc())
+    return placeOf(instruction);
+  SourcePlace first;
+  for (const User *user : instruction.users())
+    if (const DebugLoc &use = cast<Instruction>(user)->getDebugLoc();
+        use && (first.file.empty() || use.getLine() <= first.line))
+      first = placeOf(*cast<Instruction>(user));
+  return first.file.empty() ? placeOfDefinition(*instruction.getFunction()) : first;
 }
 
 class Adoption final : ValueMapTypeRemapper, ValueMaterializer {
@@ -47,6 +47,8 @@ public:
 private:
   Type *remapType(Type *type) override;
   Type *makeType(Type *type);
+  [[nodiscard]] unsigned spaceFor(unsigned spirSpace) const;
+  [[noreturn]] void refuse(std::string_view what) const;
   Value *materialize(Value *value) override;
   Constant *mapConstant(Constant *constant);
 
@@ -56,10 +58,31 @@ private:
   void remapBody(Function &function);
 
   llvm::Module &code;
+  const Value *subject = nullptr; ///< What is being adopted.
   DenseMap<Type *, Type *> types;
   ValueToValueMapTy values;
   ValueMapper mapper;
 };
+
+void Adoption::refuse(std::string_view what) const {
+  userError(fmt::format("OpenCL has no {}", what), placeShowing(*subject));
+}
+
+unsigned Adoption::spaceFor(unsigned spirSpace) const {
+  switch (spirSpace) {
+  case 0:
+  case spir::genericSpace:
+    return space::generic;
+  case spir::globalSpace:
+    return space::global;
+  case spir::constantSpace:
+    return space::constant;
+  case spir::localSpace:
+    return space::shared;
+  default:
+    refuse(fmt::format("address space {}", spirSpace));
+  }
+}
 
 Type *Adoption::remapType(Type *type) {
   if (Type *known = types.lookup(type))
@@ -73,9 +96,10 @@ Type *Adoption::makeType(Type *type) {
   LLVMContext &context = code.getContext();
   if (type->isTargetExtTy())
     return Type::getInt64Ty(context);
-  if (isa<ScalableVectorType>(type) || type->isX86_AMXTy() || type->isX86_FP80Ty() ||
-      type->isPPC_FP128Ty() || type->isFP128Ty())
-    userError("OpenCL has no reals of more than 64 bits, and no vectors without a size");
+  if (isa<ScalableVectorType>(type) || type->isX86_AMXTy())
+    refuse("vectors without a size");
+  if (type->isFloatingPointTy() && !type->isHalfTy() && !type->isFloatTy() && !type->isDoubleTy())
+    refuse("reals but half, float and double");
   if (type->isPointerTy())
     return PointerType::get(context, spaceFor(type->getPointerAddressSpace()));
 
@@ -123,6 +147,7 @@ Constant *Adoption::mapConstant(Constant *constant) {
 }
 
 void Adoption::declare(GlobalVariable &old) {
+  subject = &old;
   auto *variable = new GlobalVariable(code, remapType(old.getValueType()), old.isConstant(),
                                       old.getLinkage(), nullptr, "", nullptr,
                                       GlobalValue::NotThreadLocal, spaceFor(old.getAddressSpace()));
@@ -151,6 +176,7 @@ AttributeList Adoption::keptOf(AttributeList attributes, unsigned parameters) {
 }
 
 void Adoption::declare(Function &old) {
+  subject = &old;
   auto *type = cast<FunctionType>(remapType(old.getFunctionType()));
   Function *function = Function::Create(type, old.getLinkage(), "", code);
   function->takeName(&old);
@@ -169,6 +195,7 @@ void Adoption::declare(Function &old) {
 
 void Adoption::remapBody(Function &function) {
   for (Instruction &instruction : instructions(function)) {
+    subject = &instruction;
     auto *call = dyn_cast<CallInst>(&instruction);
     const AttributeList attributes = call ? call->getAttributes() : AttributeList();
     mapper.remapInstruction(instruction);
@@ -197,9 +224,11 @@ void Adoption::run() {
   for (Function *old : functions)
     declare(*old);
 
-  for (GlobalVariable *old : variables)
+  for (GlobalVariable *old : variables) {
+    subject = old;
     if (old->hasInitializer())
       cast<GlobalVariable>(values[old])->setInitializer(mapper.mapConstant(*old->getInitializer()));
+  }
   for (Function *function : definedFunctions(code))
     remapBody(*function);
 
