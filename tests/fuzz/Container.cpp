@@ -1,8 +1,8 @@
-// The input is tried as a container, and as the body of one whose header is right, since a fuzzer
-// cannot guess a checksum.
+// The input is tried as a container, and as the body of one.
 
 #include "module/Container.h"
 
+#include "Envelope.h"
 #include "support/Error.h"
 
 #include <cstdlib>
@@ -10,16 +10,6 @@
 using namespace heddle;
 
 namespace {
-
-std::string withHeader(std::string_view body) {
-  constexpr std::size_t magicAndVersionBytes = 12;
-  std::uint64_t length = body.size();
-  return writeContainer({})
-      .substr(0, magicAndVersionBytes)
-      .append(reinterpret_cast<const char *>(&length), sizeof length)
-      .append(Digest::of(body).bytes())
-      .append(body);
-}
 
 /// What is read must be written back as it was; anything else must be refused.
 bool survives(std::string_view bytes) {
@@ -33,7 +23,7 @@ bool survives(std::string_view bytes) {
 } // namespace
 
 extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size) {
-  if (!survives({data, size}) || !survives(withHeader({data, size})))
+  if (!survives({data, size}) || !survives(inEnvelopeOf(writeContainer({}), {data, size})))
     std::abort();
   return 0;
 }

@@ -1,0 +1,1 @@
+heddle_opencl_test(language ENGINES vector reference)
