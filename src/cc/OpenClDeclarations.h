@@ -36,13 +36,7 @@ __FOLDS(int, logical_and) __FOLDS(int, logical_or) __FOLDS(int, logical_xor)
 #endif
 
 #ifdef __OPENCL_CPP_VERSION__
-// clang lacks only the generic float, but a declaration hides all of its own with that name.
-#define __EXCHANGES(T) \
-  T __BUILTIN atomic_xchg(volatile __global T *, T); \
-  T __BUILTIN atomic_xchg(volatile __local T *, T); \
-  T __BUILTIN atomic_xchg(volatile __generic T *, T);
-__EXCHANGES(int) __EXCHANGES(uint) __EXCHANGES(float)
-#undef __EXCHANGES
+float __BUILTIN atomic_xchg(volatile __generic float *, float);
 #endif
 
 #define __SHUFFLES(T) \

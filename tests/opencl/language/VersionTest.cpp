@@ -85,6 +85,11 @@ TEST(Cpp, TemplatesAndNamespacesJoinTheBuiltInFunctions) {
     kernel void test(CHECKS) {
       CHECK(sqrt(Dual<float>(4 * one, 8)).slope == 2 && abs(-id) == id && abs(Money(id)) == -1);
       CHECK(clz(one) == 31 && clz(Money(1)) == -1 && popcount(one) == 1);
+      // The first is Heddle's declaration, and the second clang's.
+      local float reals[24];
+      float *real = reals + get_local_id(0);
+      *real = id;
+      CHECK(atomic_xchg(real, 1.f) == id && atomic_xchg(made + id, 1) <= 1);
     })",
                    "-cl-std=CLC++2021");
 }
