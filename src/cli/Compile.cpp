@@ -129,7 +129,8 @@ std::string compileOpenCl(const CompileRequest &request, std::string bytes) {
          {std::move(unit)}});
   if (isSource)
     runCompiler([&](const Compiler &compiler) {
-      unit.code = compiler.emitSpirV(unit.code, std::ranges::count(request.options, "-g") != 0);
+      unit.code = compiler.emitSpirV(unit.code, std::ranges::count(request.options, "-g") != 0,
+                                     request.spirVMinor);
     });
   return std::move(unit.code);
 }

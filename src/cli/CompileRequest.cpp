@@ -2,6 +2,7 @@
 
 #include "cli/CompileRequest.h"
 
+#include "module/SpirVFeatures.h"
 #include "support/UsageError.h"
 
 #include <fmt/format.h>
@@ -34,6 +35,9 @@ Options:
   --entry NAME     Keep only this kernel
   -c               For OpenCL: leave what is not defined to clLinkProgram
   -g               Keep the source's lines in SPIR-V
+  --spirv-version 1.N
+                   By default the lowest that can say the code. From 1.4 on it
+                   also says that signed integers do not wrap, for faster code
   -D NAME[=VALUE]  Define a macro
   -I DIR           Look for headers there
 
@@ -93,12 +97,23 @@ Target targetOf(const std::optional<std::string> &output, const std::optional<st
   return static_cast<Target>(name - std::begin(targetNames));
 }
 
+unsigned minorOf(const std::string &version) {
+  for (unsigned minor = 0; minor <= opencl::lastSpirVMinor; ++minor)
+    if (version == fmt::format("1.{}", minor))
+      return minor;
+  usageError(fmt::format("the version '{}' of SPIR-V is not from 1.0 to 1.{}", version,
+                         opencl::lastSpirVMinor));
+}
+
 void check(const CompileRequest &request, const LanguageRow &row) {
   const auto nameOf = [](Target target) { return targetNames[static_cast<int>(target)]; };
   if (request.target != Target::Host && request.target != row.other)
     lacking(fmt::format("the target {} from {}", nameOf(request.target), row.title),
             row.other == Target::Host ? "use --target host"
                                       : fmt::format("use --target {} or host", nameOf(row.other)));
+  if (request.spirVMinor &&
+      (request.target != Target::SpirV || request.language == Language::SpirV))
+    usageError("--spirv-version is for the target spirv, from source");
   if (request.entry && request.language == Language::Spir)
     lacking("--entry for SPIR", "choose the kernel in its source");
   if (request.leavesUnlinked && request.language >= Language::Cuda)
@@ -148,10 +163,12 @@ std::optional<CompileRequest> Parser::parse() {
   CompileRequest request;
   std::optional<std::string> language;
   std::optional<std::string> target;
+  std::optional<std::string> version;
   std::vector<std::string> files;
   while (!rest.empty()) {
     if (take("-o", "=", request.output) || take("-x", "", language) ||
-        take("--target", "=", target) || take("--entry", "=", request.entry))
+        take("--target", "=", target) || take("--entry", "=", request.entry) ||
+        take("--spirv-version", "=", version))
       continue;
     if (std::ranges::any_of(std::array{"-D", "-U", "-I"}, [&](const char *name) {
           std::optional<std::string> value;
@@ -188,6 +205,8 @@ std::optional<CompileRequest> Parser::parse() {
   const LanguageRow &row = languageOf(request.input, language);
   request.language = row.language;
   request.target = targetOf(request.output, target);
+  if (version)
+    request.spirVMinor = minorOf(*version);
   check(request, row);
   return request;
 }

@@ -18,6 +18,7 @@ struct CompileRequest {
   std::optional<std::string> output; ///< None if the input is only checked.
   Target target = Target::Host;
   std::optional<std::string> entry;
+  std::optional<unsigned> spirVMinor;
   bool leavesUnlinked = false;
   std::vector<std::string> options; ///< For the language's compiler.
 };

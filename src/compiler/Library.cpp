@@ -90,8 +90,9 @@ public:
     return heddle::linkOpenCl(units);
   }
 
-  [[nodiscard]] std::string emitSpirV(std::string_view bitcode, bool withLines) const override {
-    return compileToSpirV(bitcode, withLines);
+  [[nodiscard]] std::string emitSpirV(std::string_view bitcode, bool withLines,
+                                      std::optional<unsigned> minorVersion) const override {
+    return compileToSpirV(bitcode, withLines, minorVersion);
   }
 
   [[nodiscard]] opencl::Unit keepKernel(const opencl::Unit &unit,

@@ -7,6 +7,7 @@
 #include "module/Module.h"
 #include "module/OpenClProgram.h"
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -51,7 +52,8 @@ public:
   linkOpenCl(const std::vector<opencl::Unit> &units) const = 0;
 
   /// SPIR-V for OpenCL, from the bitcode that opencl::compile gave.
-  [[nodiscard]] virtual std::string emitSpirV(std::string_view bitcode, bool withLines) const = 0;
+  [[nodiscard]] virtual std::string emitSpirV(std::string_view bitcode, bool withLines,
+                                              std::optional<unsigned> minorVersion) const = 0;
   /// A unit of that bitcode or of SPIR-V, which has been linked, without its other kernels.
   [[nodiscard]] virtual opencl::Unit keepKernel(const opencl::Unit &unit,
                                                 std::string_view kernel) const = 0;

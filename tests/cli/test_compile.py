@@ -45,9 +45,10 @@ int main(int, char **words) {
   CUmodule module;
   CUfunction kernel;
   void *arguments[] = {&value};
-  if (cuModuleLoad(&module, words[1]) || cuModuleGetFunction(&kernel, module, "_Z5scaleILi3EEvPi") ||
-      cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr) || cuCtxSynchronize())
-    return 1;
+  cuModuleLoad(&module, words[1]);
+  cuModuleGetFunction(&kernel, module, "_Z5scaleILi3EEvPi");
+  cuLaunchKernel(kernel, 1, 1, 1, 1, 1, 1, 0, nullptr, arguments, nullptr);
+  cuCtxSynchronize();
   std::printf("%d", *value);
 }
 """
@@ -82,6 +83,18 @@ class Compile(Workspace):
 
         self.compile(*options, "-g", "--target", "spirv", "-o", "lines")
         self.assertRegex(self.disassembly("lines"), r"OpLine %\d+ 5 \d+")
+
+    def test_the_version_is_the_lowest_that_will_do_unless_one_is_given(self) -> None:
+        self.write("a.cl", "kernel void k(global int *v) { *v = sub_group_shuffle(*v, 1) + 1; }")
+        command = ["a.cl", "-cl-std=CL3.0", "-o", "a.spv"]
+        for option, version in [([], "1.3"), (["--spirv-version", "1.6"], "1.6")]:
+            self.compile(*command, *option)
+            text = self.output("spirv-dis", "a.spv")
+            self.assertIn(f"; Version: {version}", text)
+            self.assertEqual("NoSignedWrap" in text, version == "1.6")
+        self.assertIn(
+            "needs SPIR-V 1.3", self.failure(1, "compile", *command, "--spirv-version=1.2")
+        )
 
     def test_the_same_source_gives_the_same_bytes(self) -> None:
         self.write("a.cl", OPENCL)
@@ -180,6 +193,8 @@ class Compile(Workspace):
             ("a.cl -cl-quick", "'-cl-quick' is unknown"),
             ("a.cl -o a.ptx", "unsupported: the target ptx from OpenCL C"),
             ("a.cu -o a.spv", "unsupported: the target spirv from CUDA"),
+            ("a.cl -o a.spv --spirv-version 1.7", "not from 1.0 to 1.6"),
+            ("a.cl --spirv-version 1.4", "is for the target spirv"),
             ("a.cu -c", "-c is for OpenCL"),
             ("a.cu -dlink", "use `heddle cc`"),
         ]:

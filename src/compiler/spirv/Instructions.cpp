@@ -188,6 +188,10 @@ Object Writer::writeArithmetic(const Operator &operation) {
   if (const auto *real = dyn_cast<FPMathOperator>(&operation); real && row->op != Op::OpFNegate)
     if (const auto mode = modeOf(real->getFastMathFlags()); mode != decltype(mode)::MaskNone)
       assembler.decorate(result, Decoration::FPFastMathMode, mode);
+  // Earlier versions need an extension for this, which a driver may lack.
+  if (isa<OverflowingBinaryOperator>(operation) && body && assembler.version() >= 4 &&
+      cast<OverflowingBinaryOperator>(operation).hasNoSignedWrap())
+    assembler.decorate(result, Decoration::NoSignedWrap);
   return result;
 }
 

@@ -29,9 +29,9 @@ void writeSource(Writer &writer) {
 }
 
 void validate(const Words &module, unsigned minorVersion) {
-  constexpr std::array environments{SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1,
-                                    SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
-                                    SPV_ENV_UNIVERSAL_1_4};
+  constexpr std::array environments{
+      SPV_ENV_UNIVERSAL_1_0, SPV_ENV_UNIVERSAL_1_1, SPV_ENV_UNIVERSAL_1_2, SPV_ENV_UNIVERSAL_1_3,
+      SPV_ENV_UNIVERSAL_1_4, SPV_ENV_UNIVERSAL_1_5, SPV_ENV_UNIVERSAL_1_6};
   spvtools::SpirvTools tools(environments.at(minorVersion));
   std::string complaint;
   tools.SetMessageConsumer([&](spv_message_level_t, const char *, const spv_position_t &,
@@ -80,12 +80,14 @@ std::string keepEntryPoint(std::string_view bytes, StringRef kernel) {
 
 } // namespace
 
-std::string compileToSpirV(std::string_view bitcode, bool withLines) {
+std::string compileToSpirV(std::string_view bitcode, bool withLines,
+                           std::optional<unsigned> minorVersion) {
   LLVMContext context;
   const std::unique_ptr<llvm::Module> code = opencl::readSpir(bitcode, context);
   prepare(*code);
 
   Writer writer(*code, withLines);
+  writer.assembler.requireVersion(minorVersion.value_or(0));
   for (const GlobalVariable &variable : code->globals())
     std::ignore = writer.objectOf(&variable);
   for (const Function &function : *code)
@@ -100,6 +102,8 @@ std::string compileToSpirV(std::string_view bitcode, bool withLines) {
   if (!hasKernel)
     writer.assembler.require(Capability::Linkage);
   writeSource(writer);
+  if (const unsigned needed = writer.assembler.version(); needed > minorVersion.value_or(needed))
+    userError(fmt::format("the code needs SPIR-V 1.{}, and --spirv-version asks for less", needed));
 
   const Words module = writer.assembler.finish();
   validate(module, writer.assembler.version());

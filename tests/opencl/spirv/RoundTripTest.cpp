@@ -84,7 +84,7 @@ TEST(RoundTrip, OfTheExtensionsOfGroups) {
 
 TEST(RoundTrip, OfConstructorsAndTemplates) {
   const Program program = throughSpirV(R"(
-    template <typename T> struct Box { T value; Box(T v) : value(v * v) {} };
+    template <typename T> struct Box { T value; Box(T v) : value(v * v) {} ~Box() { value = 0; } };
     int seed = 7;
     Box<int> box(seed);
     kernel void k(global int *out) { out[0] = box.value + Box<float>(2).value; })",
