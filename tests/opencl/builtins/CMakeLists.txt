@@ -1,4 +1,5 @@
-heddle_opencl_test(builtins SWEEPS ENGINES vector reference USES fmt::fmt)
+heddle_opencl_test(builtins THROUGH_SPIRV -*Sweep.*:RelaxedMaths.TakesTheNative*
+  SWEEPS ENGINES vector reference USES fmt::fmt)
 target_compile_definitions(opencl-builtins PRIVATE
   HEDDLE_BUILTINS_DIR="${PROJECT_SOURCE_DIR}/src/frontend/opencl/builtins")
 set_source_files_properties(DeclarationsTest.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -1,1 +1,1 @@
-heddle_opencl_test(groups ENGINES vector reference SWEEPS USES fmt::fmt)
+heddle_opencl_test(groups THROUGH_SPIRV -*Sweep.* ENGINES vector reference SWEEPS USES fmt::fmt)

@@ -1,1 +1,1 @@
-heddle_opencl_test(images ENGINES vector reference SWEEPS)
+heddle_opencl_test(images THROUGH_SPIRV -*Sweep.* ENGINES vector reference SWEEPS)
