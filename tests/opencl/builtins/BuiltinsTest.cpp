@@ -29,7 +29,7 @@ Forms sampleOf(Forms forms) {
     kinds[{form.function, form.isEssential ? form.variant : "", form.isEssential ? kind : 0}]
         .push_back(std::move(form));
   }
-  std::mt19937 random(2024);
+  std::mt19937 random(2024); // NOLINT(bugprone-random-generator-seed)
   Forms sample;
   for (auto &[kind, candidates] : kinds)
     sample.push_back(std::move(candidates[random() % candidates.size()]));

@@ -1,5 +1,8 @@
 heddle_opencl_test(builtins THROUGH_SPIRV -*Sweep.*:RelaxedMaths.TakesTheNative*
-  SWEEPS ENGINES vector reference USES fmt::fmt)
+  SWEEPS ENGINES vector USES fmt::fmt)
+heddle_add_test(opencl-builtins-reference
+  COMMAND $<TARGET_FILE:heddle> run --engine reference $<TARGET_FILE:opencl-builtins>
+  LABELS conformance TIMEOUT 7200)
 target_compile_definitions(opencl-builtins PRIVATE
   HEDDLE_BUILTINS_DIR="${PROJECT_SOURCE_DIR}/src/frontend/opencl/builtins")
 set_source_files_properties(DeclarationsTest.cpp PROPERTIES COMPILE_DEFINITIONS

@@ -77,7 +77,8 @@ struct Access {
                        start(), stride());
   }
 
-  [[nodiscard]] Form form(const Shape &result, const Shape &operand, std::string code) const {
+  [[nodiscard]] Form form(const Shape &result, const Shape &operand,
+                          const std::string &code) const {
     return {.function = function,
             .variant = space,
             .result = result,

@@ -276,13 +276,15 @@ Expected limited(Exact x, Exact low, Exact high) {
 /// The specification's bound is an absolute 1e-3, for float alone. This one is tighter.
 Expected blend(Exact x, Exact y, Exact share, const Type &type) {
   const Exact size = fabsl(x) + fabsl(y);
-  if (!(share >= 0 && share <= 1 && size < type.most()))
+  const bool isDefined = share >= 0 && share <= 1 && size < type.most();
+  if (!isDefined)
     return undefined;
   return {x + (y - x) * share, 1, size * type.epsilon()};
 }
 
 Expected smoothStep(Exact low, Exact high, Exact x, const Type &type) {
-  if (!(low < high && high - low < type.most()) || std::isnan(x))
+  const bool isDefined = low < high && high - low < type.most() && !std::isnan(x);
+  if (!isDefined)
     return undefined;
   const Exact t = std::clamp((x - low) / (high - low), 0.0L, 1.0L);
   return {t * t * (3 - 2 * t), 0, t == 0 || t == 1 ? 0 : 4 * type.epsilon()};
