@@ -55,9 +55,11 @@ Program::Program(std::shared_ptr<Context> context, Origin origin, std::string co
   }
 }
 
-Program::Program(std::shared_ptr<Context> context, opencl::Program binary)
+Program::Program(std::shared_ptr<Context> context, opencl::Program binary, bool isIntermediate)
     : ObjectOf(std::move(context)), origin(Origin::Binary), givenBinary(std::move(binary)),
-      current(std::make_shared<Build>(Build{.binary = givenBinary})) {}
+      current(
+          std::make_shared<Build>(Build{.binary = givenBinary, .isIntermediate = isIntermediate})) {
+}
 
 void Program::run(const char *options, Step step, cl_int badOptions,
                   const std::function<void(Build &, const BuildOptions &)> &work) {

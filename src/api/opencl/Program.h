@@ -33,13 +33,14 @@ public:
     std::string log{};
     std::optional<opencl::Program> binary{};
     std::shared_ptr<const LoadedProgram> loaded{};
+    bool isIntermediate = false; ///< SPIR as it came, before it is compiled or built.
     bool describesArguments = false;
     bool needsUniformGroups = false;
   };
 
   /// `code` is the source or the IL. Refuses IL that is not valid.
   Program(std::shared_ptr<Context> context, Origin origin, std::string code = {});
-  Program(std::shared_ptr<Context> context, opencl::Program binary);
+  Program(std::shared_ptr<Context> context, opencl::Program binary, bool isIntermediate);
 
   /// These refuse a wrong request before they start. A failure after that is in latest().
   void compile(const char *options, std::span<const Source> headers);

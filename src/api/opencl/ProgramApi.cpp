@@ -47,6 +47,8 @@ cl_program_binary_type binaryTypeOf(const Program::Build &build) {
   constexpr std::array<cl_program_binary_type, 3> types{CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT,
                                                         CL_PROGRAM_BINARY_TYPE_LIBRARY,
                                                         CL_PROGRAM_BINARY_TYPE_EXECUTABLE};
+  if (build.isIntermediate)
+    return CL_PROGRAM_BINARY_TYPE_INTERMEDIATE;
   return build.binary ? types.at(static_cast<std::size_t>(build.binary->kind))
                       : CL_PROGRAM_BINARY_TYPE_NONE;
 }
@@ -103,13 +105,17 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     require(lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE,
             "the binaries or their lengths are null");
     opencl::Program binary;
+    bool isSpir = false;
     std::optional<Refusal> refusal;
     for (cl_uint index = 0; index < count; ++index) {
       cl_int status = CL_SUCCESS;
       try {
         require(lengths[index] != 0 && binaries[index] != nullptr, CL_INVALID_VALUE,
                 "the binary is empty");
-        binary = readBinary({reinterpret_cast<const char *>(binaries[index]), lengths[index]});
+        const std::string_view bytes(reinterpret_cast<const char *>(binaries[index]),
+                                     lengths[index]);
+        binary = readBinary(bytes);
+        isSpir = bytes.starts_with("BC") || bytes.starts_with("\xde\xc0");
       } catch (const Refusal &thrown) {
         refusal = thrown;
         status = thrown.code;
@@ -119,7 +125,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     }
     if (refusal)
       refuse(refusal->code, "{}", refusal->cause);
-    return std::make_shared<Program>(std::move(context), std::move(binary))->publish();
+    return std::make_shared<Program>(std::move(context), std::move(binary), isSpir)->publish();
   });
 }
 

@@ -7,6 +7,7 @@
 #include "support/Process.h"
 
 #include <llvm/Bitcode/BitcodeReader.h>
+#include <llvm/IR/PatternMatch.h>
 
 using namespace llvm;
 
@@ -102,6 +103,17 @@ void mendDestruction(Function &function) {
   }
 }
 
+/// As in OpenCL C, only the low bits of a count matter. clang masks them; SPIR leaves that to us.
+void maskShiftCounts(Function &function) {
+  using namespace PatternMatch;
+  for (Instruction &shift : instructions(function)) {
+    const unsigned bits = shift.getType()->getScalarSizeInBits();
+    if (shift.isShift() && isPowerOf2_32(bits) &&
+        !match(shift.getOperand(1), m_And(m_Value(), m_SpecificInt(bits - 1))))
+      shift.setOperand(1, IRBuilder<>(&shift).CreateAnd(shift.getOperand(1), bits - 1));
+  }
+}
+
 void lowerTraps(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     const auto *call = dyn_cast<IntrinsicInst>(&instruction);
@@ -167,8 +179,10 @@ Translation translateSpir(std::unique_ptr<llvm::Module> code, const StringSet<> 
 
   std::vector<Kernel> kernels = describeKernels(*code);
   adoptTypes(*code);
-  for (Function *function : definedFunctions(*code))
+  for (Function *function : definedFunctions(*code)) {
+    maskShiftCounts(*function);
     lowerTraps(*function);
+  }
   lowerBuiltinCalls(*code, definedElsewhere);
   return {std::move(code), std::move(kernels)};
 }

@@ -123,6 +123,28 @@ TEST(Spir, VersionOneCountsNoImageInASubstitution) {
   EXPECT_EQ(tryBuild(program, "-x spir"), CL_SUCCESS) << logOf(program);
 }
 
+TEST(Spir, ShiftsTakeTheLowBitsOfACount) {
+  const Program shifts = loaded(assemble(R"(
+    define spir_func i32 @shifted(i32 %count) {
+      %left = shl i32 48, %count
+      %right = lshr i32 %left, 36
+      ret i32 %right
+    })"));
+  EXPECT_EQ(resultOf(linked({compiled(shifts, "-x spir"),
+                             compiled("int shifted(int);" + kernelGiving("shifted(*out + 33)"))})),
+            6);
+}
+
+TEST(Spir, IsIntermediateUntilItIsCompiled) {
+  const Program program = loaded(assemble(""));
+  const auto type = [&] {
+    return ask<cl_uint>(clGetProgramBuildInfo, program, device(), CL_PROGRAM_BINARY_TYPE);
+  };
+  EXPECT_EQ(type(), CL_PROGRAM_BINARY_TYPE_INTERMEDIATE);
+  compiled(program, "-x spir");
+  EXPECT_EQ(type(), CL_PROGRAM_BINARY_TYPE_COMPILED_OBJECT);
+}
+
 TEST(Spir, OtherTargetsAreRefusedByName) {
   EXPECT_THAT(refusalOf(assemble("", "spir-unknown-unknown")), HasSubstr("32-bit SPIR"));
   EXPECT_THAT(refusalOf(assemble("", "x86_64-linux-gnu")), HasSubstr("'x86_64-linux-gnu'"));
