@@ -63,7 +63,7 @@ void Kernel::setArgument(cl_uint index, std::size_t size, const void *value) {
   if (const std::size_t bytes = code.description().parameters[index].size; size != bytes)
     expect(false, CL_INVALID_ARG_SIZE, fmt::format("has {} bytes, and not {}", bytes, size));
   const bool isPointer = wanted.kind == Global || wanted.kind == Constant;
-  expect(value != nullptr || isPointer, CL_INVALID_ARG_VALUE, "needs a value");
+  expect(value != nullptr || wanted.kind != Value, CL_INVALID_ARG_VALUE, "needs a value");
   if (wanted.kind == Value)
     return store(index, {}, value, size);
 

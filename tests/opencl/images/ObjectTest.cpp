@@ -200,6 +200,8 @@ TEST(Images, HaveToSuitTheirArguments) {
   EXPECT_EQ(set(0, Buffer<int>(1)), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(0, nullptr), CL_INVALID_MEM_OBJECT);
   EXPECT_EQ(set(2, imageOf(plane)), CL_INVALID_SAMPLER);
+  EXPECT_EQ(clSetKernelArg(kernel, 0, sizeof(cl_mem), nullptr), CL_INVALID_MEM_OBJECT);
+  EXPECT_EQ(clSetKernelArg(kernel, 2, sizeof(cl_sampler), nullptr), CL_INVALID_SAMPLER);
   EXPECT_EQ(set(3, imageOf(plane)), CL_INVALID_MEM_OBJECT);
 }
 
