@@ -104,7 +104,7 @@ Shape Rules::ofOperation(Operation operation) const {
   case Operation::WarpShuffle:
     return operand(2).isUniform() ? uniform() : varying();
   case Operation::WarpMatch:
-    return varying();
+    return operand(0).isUniform() && operand(1).isUniform() ? uniform() : varying();
   default:
     if (effectsOf(operation) == Effects::Exchanges)
       return operand(0).isUniform() ? uniform() : varying();

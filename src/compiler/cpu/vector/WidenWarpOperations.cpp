@@ -57,6 +57,10 @@ void Widener::widenWarpOperation(CallInst &call, Operation operation) {
   }
 
   Value *members = call.getOperand(0);
+  if (operation == Operation::WarpMatch && isUniform(members) && isUniform(call.getOperand(1))) {
+    define(&call, {{}, {builder.CreateAnd(builder.bitsOf(mask), scalar(members))}});
+    return;
+  }
   Value *operands = builder.CreateFreeze(vector(call.getOperand(1)));
   if (operation == Operation::WarpShuffle || operation == Operation::WarpBallot)
     operands = builder.CreateSelect(mask, operands, Constant::getNullValue(operands->getType()));
