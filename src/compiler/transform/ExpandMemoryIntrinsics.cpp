@@ -51,6 +51,14 @@ Align pieceOf(const MemIntrinsic &call) {
   return std::min(piece, Align(1U << std::min(zeros, 3U)));
 }
 
+void forbidUnrolling(Instruction &latch) {
+  LLVMContext &context = latch.getContext();
+  MDNode *hint = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"));
+  MDNode *loop = MDNode::getDistinct(context, {nullptr, hint});
+  loop->replaceOperandWith(0, loop);
+  latch.setMetadata(LLVMContext::MD_loop, loop);
+}
+
 void expand(MemIntrinsic &call) {
   IRBuilder<> builder(&call);
   const Align piece = pieceOf(call);
@@ -90,6 +98,9 @@ void expand(MemIntrinsic &call) {
     builder.SetInsertPoint(body);
     builder.SetCurrentDebugLocation(call.getDebugLoc());
     write(index, read(index));
+    // Unrolled, a structure's padding is hundreds of scatters, which take seconds to compile.
+    if (piece < 4)
+      forbidUnrolling(*cast<Instruction>(index)->getParent()->getTerminator());
   }
   call.eraseFromParent();
 }
