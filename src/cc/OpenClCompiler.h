@@ -25,6 +25,7 @@ struct BuildOptions {
   bool createsLibrary = false;
   bool describesArguments = false;
   bool needsUniformGroups = false; ///< Even where the code is IL, which allows others.
+  bool isForDebugging = false;     ///< enqueue_kernel tells why it fails.
 
   /// These throw Error, naming the option that is unknown, malformed or out of place.
   [[nodiscard]] static BuildOptions parse(std::string_view text, Step step);

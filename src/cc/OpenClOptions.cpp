@@ -100,6 +100,7 @@ private:
       options.createsLibrary |= word == "-create-library";
       options.describesArguments |= word == "-cl-kernel-arg-info";
       options.needsUniformGroups |= word == "-cl-uniform-work-group-size";
+      options.isForDebugging |= word == "-g";
       enablesLinkOptions |= word == "-enable-link-options";
       return;
     }

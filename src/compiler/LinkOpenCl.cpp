@@ -85,6 +85,7 @@ opencl::Executable linkOpenCl(const std::vector<Unit> &units) {
     opencl::addEntry(*code, kernel);
     kernel.privateBytes = privateBytesOf(*code->getFunction(kernel.name));
   }
+  opencl::addBlockEntries(*code);
   executable.kernels = std::move(kernels);
 
   if (raw_string_ostream faults(quiet.errors); verifyModule(*code, &faults))

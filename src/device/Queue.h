@@ -24,6 +24,8 @@ namespace heddle::device {
 
 using Shape = std::array<std::uint32_t, 3>;
 
+struct TaskRules;
+
 struct Launch {
   Kernel *kernel = nullptr;
   Shape grid{1, 1, 1}; ///< In blocks.
@@ -36,6 +38,8 @@ struct Launch {
   bool cooperative = false;
   /// What the grid is a part of, from cutIntoGrids. Without it, the grid stands alone.
   std::optional<abi::Range> range{};
+  /// In a batch, this lets the kernel enqueue tasks. The grids of one range share the object.
+  std::shared_ptr<const TaskRules> tasks{};
 };
 
 /// A box of memory: `slices` of `rows` of `bytes`.
@@ -100,6 +104,8 @@ public:
   [[nodiscard]] virtual std::shared_ptr<Event> start() const = 0;
   /// Success or a fault, once it is reached.
   [[nodiscard]] virtual Status outcome() const = 0;
+  /// As `time`, but it leaves out the tasks that outlasted the range which enqueued them.
+  [[nodiscard]] virtual std::chrono::steady_clock::time_point workEndTime() const = 0;
 };
 
 /// A batch that the host ends. Dropping it before then ends it as Abandoned.

@@ -49,6 +49,8 @@ const char *Failure::what() const noexcept {
     return "an assertion in a kernel failed";
   case Status::LaunchOutOfMemory:
     return "there is no memory for a kernel's stacks";
+  case Status::UnmetEvent:
+    return "a kernel enqueued a command that waits for an event which failed or was never set";
   case Status::Abandoned:
     return "a command that this one waited for has failed";
   }

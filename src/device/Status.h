@@ -34,6 +34,7 @@ enum class Status : std::uint8_t {
   Trap,
   Assertion,
   LaunchOutOfMemory, ///< The host had no memory for a kernel's stacks.
+  UnmetEvent,        ///< A task waits for a user's event that has failed, or was never set.
   Abandoned,         ///< Of a Batch alone: what it needed has failed.
 };
 

@@ -21,8 +21,10 @@ inline constexpr unsigned linear = 32;
 } // namespace sampler
 
 /// A pipe's handle is the address of this. A word for each slot follows it, and then the slots.
-/// All but the sizes start as zeros.
+/// All but the sizes start as zeros. A slot's word counts the writes and reads committed there.
 struct PipeHeader {
+  static constexpr unsigned maxSlots = 1U << 30;
+
   /// Where the next reservation begins: the lap round the ring in the high half, then the slot.
   struct alignas(64) End {
     unsigned long long next = 0;

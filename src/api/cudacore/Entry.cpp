@@ -84,6 +84,7 @@ cudaError_t errorOf(device::Status status) {
   case Assertion:
     return cudaErrorAssert;
   case LaunchOutOfMemory:
+  case UnmetEvent:
   case Abandoned:
     return cudaErrorLaunchOutOfResources;
   }

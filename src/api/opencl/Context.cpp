@@ -3,6 +3,23 @@
 #include "support/Settings.h"
 
 namespace heddle::opencl::api {
+namespace {
+
+void addTo(std::vector<std::weak_ptr<Queue>> &list, const std::shared_ptr<Queue> &queue) {
+  if (list.size() == list.capacity())
+    std::erase_if(list, [](const auto &other) { return other.expired(); });
+  list.push_back(queue);
+}
+
+std::vector<std::shared_ptr<Queue>> livingOf(const std::vector<std::weak_ptr<Queue>> &list) {
+  std::vector<std::shared_ptr<Queue>> living;
+  for (const std::weak_ptr<Queue> &entry : list)
+    if (std::shared_ptr<Queue> queue = entry.lock())
+      living.push_back(std::move(queue));
+  return living;
+}
+
+} // namespace
 
 void Context::notify(const std::string &sentence) const {
   static const bool explains = Settings::fromEnvironment().explain;
@@ -14,18 +31,22 @@ void Context::notify(const std::string &sentence) const {
 
 void Context::addQueue(const std::shared_ptr<Queue> &queue) {
   const std::scoped_lock held(mutex);
-  if (ownQueues.size() == ownQueues.capacity())
-    std::erase_if(ownQueues, [](const auto &other) { return other.expired(); });
-  ownQueues.push_back(queue);
+  addTo(ownQueues, queue);
 }
 
 std::vector<std::shared_ptr<Queue>> Context::queues() const {
-  std::vector<std::shared_ptr<Queue>> living;
   const std::scoped_lock held(mutex);
-  for (const std::weak_ptr<Queue> &entry : ownQueues)
-    if (std::shared_ptr<Queue> queue = entry.lock())
-      living.push_back(std::move(queue));
-  return living;
+  return livingOf(ownQueues);
+}
+
+void Context::addDeviceQueue(const std::shared_ptr<Queue> &queue) {
+  const std::scoped_lock held(mutex);
+  addTo(ownDeviceQueues, queue);
+}
+
+std::vector<std::shared_ptr<Queue>> Context::deviceQueues() const {
+  const std::scoped_lock held(mutex);
+  return livingOf(ownDeviceQueues);
 }
 
 std::shared_ptr<Queue> Context::defaultDeviceQueue() const {

@@ -24,6 +24,8 @@ public:
 
   void addQueue(const std::shared_ptr<Queue> &queue);
   [[nodiscard]] std::vector<std::shared_ptr<Queue>> queues() const;
+  void addDeviceQueue(const std::shared_ptr<Queue> &queue);
+  [[nodiscard]] std::vector<std::shared_ptr<Queue>> deviceQueues() const;
   [[nodiscard]] std::shared_ptr<Queue> defaultDeviceQueue() const;
   void setDefaultDeviceQueue(const std::shared_ptr<Queue> &queue);
 
@@ -47,6 +49,7 @@ private:
 
   mutable std::mutex mutex;
   std::vector<std::weak_ptr<Queue>> ownQueues;
+  std::vector<std::weak_ptr<Queue>> ownDeviceQueues;
   std::weak_ptr<Queue> deviceQueue;
   std::map<const void *, Shared> shared;
 };

@@ -4,6 +4,7 @@
 #include "cc/OpenClCompiler.h"
 #include "module/OpenClProgram.h"
 #include "module/SpirVFeatures.h"
+#include "module/TaskCommand.h"
 #include "support/Installation.h"
 
 using namespace heddle;
@@ -161,7 +162,7 @@ std::vector<Number> numbers(const device::Properties &properties) {
       word(CL_DEVICE_QUEUE_ON_DEVICE_PREFERRED_SIZE, limits::deviceQueueBytes),
       word(CL_DEVICE_QUEUE_ON_DEVICE_MAX_SIZE, limits::deviceQueueBytes),
       word(CL_DEVICE_MAX_ON_DEVICE_QUEUES, 1024),
-      word(CL_DEVICE_MAX_ON_DEVICE_EVENTS, 1024),
+      word(CL_DEVICE_MAX_ON_DEVICE_EVENTS, TaskCommand::maxEvents),
   };
 }
 

@@ -86,6 +86,8 @@ cl_icd_dispatch makeTable() {
   PRESENT(clGetExtensionFunctionAddress);
   PRESENT(clSetEventCallback);
   PRESENT(clCreateSubBuffer);
+  PRESENT(clCreatePipe);
+  PRESENT(clGetPipeInfo);
   PRESENT(clSetMemObjectDestructorCallback);
   PRESENT(clCreateUserEvent);
   PRESENT(clSetUserEventStatus);
@@ -147,9 +149,6 @@ cl_icd_dispatch makeTable() {
   table.clRetainDeviceEXT = clRetainDevice;
   table.clReleaseDeviceEXT = clReleaseDevice;
   table.clGetKernelSubGroupInfoKHR = clGetKernelSubGroupInfo;
-
-  ABSENT(clCreatePipe);
-  ABSENT(clGetPipeInfo);
 
   ABSENT(clCreateFromGLBuffer);
   ABSENT(clCreateFromGLTexture2D);

@@ -83,6 +83,7 @@ cl_int clGetEventProfilingInfo(cl_event handle, cl_profiling_info query, size_t 
     case CL_PROFILING_COMMAND_START:
       return answer.value<cl_ulong>(nanosecondsOf(event->batch->start()->time()));
     case CL_PROFILING_COMMAND_END:
+      return answer.value<cl_ulong>(nanosecondsOf(event->batch->workEndTime()));
     case CL_PROFILING_COMMAND_COMPLETE:
       return answer.value<cl_ulong>(nanosecondsOf(event->batch->time()));
     default:

@@ -2,6 +2,7 @@
 
 #include "api/opencl/Memory.h"
 #include "api/opencl/Sampler.h"
+#include "device/TaskRules.h"
 
 #include <cstring>
 
@@ -79,6 +80,13 @@ void Kernel::setArgument(cl_uint index, std::size_t size, const void *value) {
   const auto give = [&](const std::shared_ptr<Object> &object, std::uint64_t word) {
     store(index, {.object = object}, &word, sizeof word);
   };
+  if (wanted.kind == Argument::Kind::Queue) {
+    const auto queue =
+        unwrap<api::Queue>(static_cast<cl_command_queue>(handle), CL_INVALID_DEVICE_QUEUE);
+    expect(queue->isOnDevice() && queue->context == context, CL_INVALID_DEVICE_QUEUE,
+           "needs a queue of its context with CL_QUEUE_ON_DEVICE");
+    return give(queue, queue->valueForKernels());
+  }
   const auto memory = unwrap<Memory>(static_cast<cl_mem>(handle));
   give(memory, memory->valueFor(wanted));
 }
@@ -126,6 +134,18 @@ device::Shape Kernel::chooseGroup(const device::Range &range) const {
                              theDevice().properties());
 }
 
+std::shared_ptr<const device::TaskRules> Kernel::taskRules() const {
+  auto rules = std::make_shared<device::TaskRules>();
+  for (const std::shared_ptr<Queue> &queue : context->deviceQueues())
+    rules->queues.push_back({queue->valueForKernels(), queue->deviceBytes()});
+  if (const std::shared_ptr<Queue> chosen = context->defaultDeviceQueue())
+    rules->defaultQueue = chosen->valueForKernels();
+  rules->maxSharedBytes = limits::localBytes;
+  rules->needsWholeBlocks = needsUniformGroups();
+  rules->tellsCauses = build->isForDebugging;
+  return rules;
+}
+
 void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &range,
                      const device::Shape &group, const Events &events) const {
   Arguments given = snapshot();
@@ -147,7 +167,8 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
   const device::Launch model{.kernel = &code,
                              .block = group,
                              .dynamicSharedBytes = placeLocals(given),
-                             .arguments = given.bytes};
+                             .arguments = given.bytes,
+                             .tasks = taskRules()};
   for (const device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))
     command.work.emplace_back(launch);
   queue.enqueue(std::move(command), events);

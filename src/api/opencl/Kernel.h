@@ -50,6 +50,8 @@ private:
   };
 
   [[nodiscard]] Arguments snapshot() const;
+  /// For the kernels that it enqueues.
+  [[nodiscard]] std::shared_ptr<const device::TaskRules> taskRules() const;
   void store(cl_uint index, Slot slot, const void *value, std::size_t size);
   /// Gives each local argument its offset, and returns where they end.
   std::size_t placeLocals(Arguments &given) const;

@@ -88,6 +88,7 @@ void Program::run(const char *options, Step step, cl_int badOptions,
     parsed = BuildOptions::parse(build.options, step);
     build.describesArguments = parsed->describesArguments || origin == Origin::Il;
     build.needsUniformGroups = parsed->needsUniformGroups;
+    build.isForDebugging = parsed->isForDebugging;
     build.status = CL_BUILD_SUCCESS;
     work(build, *parsed);
     if (!build.binary)
@@ -143,6 +144,7 @@ void Program::link(const char *options, std::span<const std::shared_ptr<Program>
   opencl::Program joined{Kind::Library, {}};
   bool describesArguments = false;
   bool needsUniformGroups = false;
+  bool isForDebugging = false;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const auto input = inputs[index]->latest();
     require(input->binary && input->binary->kind != Kind::Executable, CL_INVALID_OPERATION,
@@ -150,12 +152,14 @@ void Program::link(const char *options, std::span<const std::shared_ptr<Program>
     std::ranges::copy(input->binary->units, std::back_inserter(joined.units));
     describesArguments |= input->describesArguments;
     needsUniformGroups |= input->needsUniformGroups;
+    isForDebugging |= input->isForDebugging;
   }
   run(options, Step::Link, CL_INVALID_LINKER_OPTIONS,
       [&](Build &build, const BuildOptions &parsed) {
         build.binary = std::move(joined);
         build.describesArguments = describesArguments;
         build.needsUniformGroups = needsUniformGroups;
+        build.isForDebugging = isForDebugging;
         if (!parsed.createsLibrary)
           load(build);
       });

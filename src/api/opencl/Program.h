@@ -36,6 +36,7 @@ public:
     bool isIntermediate = false; ///< SPIR as it came, before it is compiled or built.
     bool describesArguments = false;
     bool needsUniformGroups = false;
+    bool isForDebugging = false;
   };
 
   /// `code` is the source or the IL. Refuses IL that is not valid.

@@ -45,6 +45,13 @@ public:
   /// Holds for the commands after those that it has now.
   void setFlags(cl_command_queue_properties flags);
   [[nodiscard]] bool isOnDevice() const { return (ownFlags & CL_QUEUE_ON_DEVICE) != 0; }
+  // Of a queue on the device.
+  [[nodiscard]] std::uint64_t valueForKernels() const {
+    return reinterpret_cast<std::uintptr_t>(this);
+  }
+  [[nodiscard]] std::size_t deviceBytes() const {
+    return properties.valueOr(CL_QUEUE_SIZE, limits::deviceQueueBytes);
+  }
 
   const PropertyList properties;
 

@@ -17,7 +17,10 @@ void requireFlags(cl_command_queue_properties flags, cl_command_queue_properties
 std::shared_ptr<Queue> createQueue(const std::shared_ptr<Context> &context,
                                    cl_command_queue_properties flags, PropertyList properties) {
   auto queue = std::make_shared<Queue>(context, flags, std::move(properties));
-  context->addQueue(queue);
+  if (queue->isOnDevice())
+    context->addDeviceQueue(queue);
+  else
+    context->addQueue(queue);
   return queue;
 }
 
@@ -113,8 +116,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
       return answer.list<cl_properties>(queue->properties.words);
     case CL_QUEUE_SIZE:
       require(queue->isOnDevice(), CL_INVALID_COMMAND_QUEUE, "only a device's queue has a size");
-      return answer.value<cl_uint>(
-          queue->properties.valueOr(CL_QUEUE_SIZE, limits::deviceQueueBytes));
+      return answer.value<cl_uint>(queue->deviceBytes());
     case CL_QUEUE_DEVICE_DEFAULT: {
       const auto chosen = queue->context->defaultDeviceQueue();
       return answer.value<cl_command_queue>(chosen ? chosen->handle() : nullptr);

@@ -4,6 +4,7 @@
 #include "compiler/analysis/ShapeRules.h"
 #include "kernel/KernelForm.h"
 #include "kernel/SubGroups.h"
+#include "kernel/SyncScopes.h"
 #include "module/KernelAbi.h"
 
 #include <llvm/ADT/SetVector.h>
@@ -227,7 +228,8 @@ bool mayPollOwnWarp(const PollingLoop &polling, const ShapeAnalysis &shapes) {
   const Schedule::Positions &waiting = shapes.schedule().waiting(order.positionOf(block));
   const bool isFenced = canReachAlone(order, waiting, IsaPred<FenceInst>);
   return canReachAlone(order, waiting, [&](const Instruction &write) {
-    return maySignal(write, isFenced) && mayBeSeen(write, *polling.read, shapes);
+    return maySignal(write, isFenced) && scopesAllowWait(*polling.read, write) &&
+           mayBeSeen(write, *polling.read, shapes);
   });
 }
 

@@ -25,6 +25,8 @@
 #include "compiler/cpu/Lowering.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/KernelForm.h"
+#include "kernel/SubGroups.h"
+#include "kernel/SyncScopes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/SetVector.h>
@@ -42,10 +44,16 @@ struct Stretch {
   SmallSetVector<unsigned, 16> positions;
 };
 
+/// Whether its members are just the lanes that have come to it together.
+bool meetsWhoeverIsHere(const Instruction &meeting) {
+  return meetsInPlace(meeting) && !isBarrier(meeting) &&
+         operationOf(meeting.getOperand(0)) == Operation::WarpActive;
+}
+
 bool needsOtherLanes(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   const Function *callee = call ? call->getCalledFunction() : nullptr;
-  return isMeeting(instruction) ||
+  return (isMeeting(instruction) && !meetsWhoeverIsHere(instruction)) ||
          (callee && !callee->isDeclaration() && !callee->doesNotRecurse());
 }
 
@@ -78,8 +86,9 @@ std::optional<Stretch> findStretch(const PollingLoop &polling, const ShapeAnalys
   const unsigned start = order.positionOf(polling.loop->getHeader());
   const bool isFenced = canReachAlone(order, shapes.schedule().waiting(start), IsaPred<FenceInst>);
   auto maySignalFrom = [&](ArrayRef<unsigned> positions) {
-    return canReachAlone(order, positions,
-                         [&](const Instruction &write) { return maySignal(write, isFenced); });
+    return canReachAlone(order, positions, [&](const Instruction &write) {
+      return maySignal(write, isFenced) && scopesAllowWait(*polling.read, write);
+    });
   };
 
   for (unsigned position = start + polling.loop->getNumBlocks(); position < order.end();

@@ -8,6 +8,6 @@ heddle_component(heddle-device-cpu
     CpuVirtualMemory.cpp FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
     GridQueues.cpp KernelLoader.cpp LaunchJob.cpp LaunchTree.cpp Mapping.cpp NamedBarriers.cpp
     PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
-    Services.cpp SharedFile.cpp Stacks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
+    Services.cpp SharedFile.cpp Stacks.cpp Tasks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
     Workspace.cpp
   USES heddle-device-interface Boost::context Threads::Threads)

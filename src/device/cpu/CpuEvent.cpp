@@ -43,6 +43,11 @@ Clock::time_point CpuDevice::CpuBatch::time() const {
   return scope->end;
 }
 
+Clock::time_point CpuDevice::CpuBatch::workEndTime() const {
+  const Clock::time_point end = time();
+  return scope->workEnd != Clock::time_point() ? scope->workEnd : end;
+}
+
 std::shared_ptr<Event> CpuDevice::CpuBatch::start() const {
   return std::make_shared<CpuEvent>(device, nullptr, Point{point.timeline, startCount},
                                     Timestamp(scope, &scope->start));

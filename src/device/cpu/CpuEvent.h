@@ -43,6 +43,7 @@ public:
   std::chrono::steady_clock::time_point time() const override;
   std::shared_ptr<Event> start() const override;
   Status outcome() const override { return scope->health.fault(); }
+  std::chrono::steady_clock::time_point workEndTime() const override;
   void open(Status outcome) override;
 
   const std::shared_ptr<Scope> scope;

@@ -4,7 +4,10 @@
 #include "device/cpu/LaunchJob.h"
 #include "device/cpu/LaunchTree.h"
 #include "device/cpu/RoutineJob.h"
+#include "device/cpu/Tasks.h"
 #include "device/cpu/Transfer.h"
+
+#include <algorithm>
 
 namespace heddle::device::cpu {
 namespace {
@@ -21,6 +24,11 @@ bool isEmpty(const Extent &extent) {
   return bytes == 0;
 }
 
+const TaskRules *rulesOf(const Work &request) {
+  const auto *launch = std::get_if<Launch>(&request);
+  return launch != nullptr ? launch->tasks.get() : nullptr;
+}
+
 } // namespace
 
 bool CpuDevice::CpuQueue::hasCommands() const {
@@ -32,10 +40,33 @@ std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health &scope, const Launch &la
   LaunchPlan plan = device.plan(scope, launch);
   if (plan.image.enqueues == 0)
     return makeLaunchJob(std::move(plan));
+  std::unique_ptr<LaunchTree> tree = treeFor(launch, plan);
+  tree->root().job = tree->makeGridJob(std::move(plan), tree->root());
+  return tree;
+}
+
+std::unique_ptr<LaunchTree> CpuDevice::CpuQueue::treeFor(const Launch &launch,
+                                                         const LaunchPlan &plan) const {
   return std::make_unique<LaunchTree>(
-      std::move(plan), static_cast<CpuKernel &>(*launch.kernel).module(),
-      LaunchTree::Planner{std::bind_front(&CpuDevice::validate, &device),
-                          std::bind_front(&CpuDevice::plan, &device, std::ref(scope))});
+      plan, static_cast<CpuKernel &>(*launch.kernel).module(),
+      LaunchTree::Planner{device.properties(), std::bind_front(&CpuDevice::validate, &device),
+                          std::bind_front(&CpuDevice::plan, &device, std::ref(plan.health))});
+}
+
+void CpuDevice::CpuQueue::addRange(std::span<const Work> grids, Scope &scope,
+                                   std::vector<Command> &commands) const {
+  std::vector<LaunchPlan> plans;
+  for (const Work &grid : grids)
+    plans.push_back(device.plan(scope.health, std::get<Launch>(grid)));
+  if (std::ranges::all_of(plans, [](const LaunchPlan &plan) { return plan.image.enqueues == 0; })) {
+    for (LaunchPlan &plan : plans)
+      commands.emplace_back(makeLaunchJob(std::move(plan)));
+    return;
+  }
+  const auto &first = std::get<Launch>(grids.front());
+  std::unique_ptr<LaunchTree> tree = treeFor(first, plans.front());
+  Tasks::begin(*tree, std::move(plans), first.tasks, scope.workEnd);
+  commands.emplace_back(std::move(tree));
 }
 
 std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Copy &copy) {
@@ -132,8 +163,16 @@ std::shared_ptr<Batch> CpuDevice::CpuQueue::submit(std::span<const Work> work,
     else if (std::unique_ptr<Job> job = jobFor(scope->health, request))
       commands.emplace_back(std::move(job));
   };
-  for (const Work &request : work)
-    std::visit(add, request);
+  for (auto next = work.begin(); next != work.end();) {
+    const auto first = next++;
+    if (const TaskRules *rules = rulesOf(*first)) {
+      while (next != work.end() && rulesOf(*next) == rules)
+        ++next;
+      addRange({first, next}, *scope, commands);
+    } else {
+      std::visit(add, *first);
+    }
+  }
   commands.emplace_back(Boundary{scope});
 
   const Point end = device.scheduler.submit(timeline, commands);

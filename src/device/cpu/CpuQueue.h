@@ -6,6 +6,8 @@
 
 namespace heddle::device::cpu {
 
+class LaunchTree;
+
 class CpuDevice::CpuQueue final : public Queue {
 public:
   explicit CpuQueue(CpuDevice &device) : device(device) {}
@@ -32,6 +34,10 @@ private:
   [[nodiscard]] std::unique_ptr<Job> jobFor(Health &scope, const Launch &launch) const;
   [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Copy &copy);
   [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Fill &fill);
+  /// Adds the jobs of the grids of one range.
+  void addRange(std::span<const Work> grids, Scope &scope, std::vector<Command> &commands) const;
+  [[nodiscard]] std::unique_ptr<LaunchTree> treeFor(const Launch &launch,
+                                                    const LaunchPlan &plan) const;
 
   CpuDevice &device;
   const std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>();

@@ -9,22 +9,6 @@ namespace {
 
 using Kind = DeviceCommand::Kind;
 
-/// No two grids share a number, so a handle that is passed to another grid is refused there.
-std::uint64_t newHandle() {
-  static std::atomic<std::uint64_t> next = DeviceCommand::FirstHandle;
-  return next++;
-}
-
-Kernel *kernelAt(std::uint64_t address, LoadedModule &module) {
-  const Module &description = module.description();
-  const std::uint64_t first = description.functionAddress(0);
-  const std::uint64_t index = (address - first) / (description.functionAddress(1) - first);
-  if (index >= description.addressedFunctions.size() ||
-      description.functionAddress(index) != address)
-    return nullptr;
-  return module.findKernel(description.addressedFunctions[index]);
-}
-
 } // namespace
 
 std::uint64_t GridQueues::perform(const DeviceCommand &command, const Shape &blockId) {
@@ -44,9 +28,9 @@ std::uint64_t GridQueues::perform(const DeviceCommand &command, const Shape &blo
                     ? Result::Success
                     : Result::InvalidHandle);
   case Kind::NewQueue:
-    return queues.try_emplace(newHandle()).first->first;
+    return queues.try_emplace(LaunchTree::newHandle()).first->first;
   case Kind::NewEvent:
-    return events.try_emplace(newHandle()).first->first;
+    return events.try_emplace(LaunchTree::newHandle()).first->first;
   case Kind::NewArguments: {
     if (command.object > maxArgumentBytes)
       return 0;
@@ -81,7 +65,7 @@ const std::atomic<std::uint32_t> &GridQueues::unfinished(const Shape &block) {
 
 GridQueues::Result GridQueues::launch(const DeviceCommand &command, Block &block) {
   const auto room = arguments.extract(command.source);
-  Launch launch{.kernel = kernelAt(command.object, tree.module),
+  Launch launch{.kernel = tree.kernelAt(command.object),
                 .grid = command.grid,
                 .block = command.block,
                 .dynamicSharedBytes = command.sharedBytes,
@@ -139,7 +123,8 @@ GridQueues::Result GridQueues::useEvent(const DeviceCommand &command, Block &blo
     return Result::InvalidValue;
   if (command.kind == Kind::Signal)
     return submit(command, block, {}, &event->second);
-  return submit(command, block, {.start = nullptr, .after = {nullptr, event->second.get()}});
+  const std::array awaited{event->second.get()};
+  return submit(command, block, {.after = awaited});
 }
 
 GridQueues::Result GridQueues::submit(const DeviceCommand &command, Block &block,
@@ -155,12 +140,13 @@ GridQueues::Result GridQueues::submit(const DeviceCommand &command, Block &block
   else if (command.queue != DeviceCommand::TailQueue && command.queue != DeviceCommand::NoQueue)
     return Result::InvalidHandle;
 
-  child.after[0] = last->get();
+  if (!tree.hasRoom(1, child.heldBytes))
+    return Result::TooManyCommands;
+  const std::array after{last->get(), child.after.empty() ? nullptr : child.after.front()};
+  child.after = after;
   child.isTail = command.queue == DeviceCommand::TailQueue;
   child.counter = block.unfinished;
   const LaunchTree::NodePointer node = tree.add(grid, std::move(child));
-  if (!node)
-    return Result::TooManyCommands;
   *last = node;
   if (event != nullptr)
     *event = node;

@@ -18,6 +18,7 @@ namespace heddle::device::cpu {
 inline constexpr std::size_t maxArgumentBytes = 32764;
 
 class GridQueues;
+struct RunningTask;
 
 struct LaunchPlan {
   Health &health;
@@ -35,8 +36,9 @@ struct LaunchPlan {
   std::vector<std::byte> arguments;
   std::size_t stackLimit;
   std::optional<std::uint64_t> seed;
-  std::unique_ptr<GridBarrier> gridBarrier; ///< Null unless the launch is cooperative.
-  std::shared_ptr<GridQueues> queues{};     ///< Null unless the kernel enqueues.
+  std::unique_ptr<GridBarrier> gridBarrier;  ///< Null unless the launch is cooperative.
+  std::shared_ptr<GridQueues> queues{};      ///< Null unless the kernel enqueues.
+  std::shared_ptr<const RunningTask> task{}; ///< In place of `queues`, for a range.
 
   [[nodiscard]] std::uint64_t blockCount() const {
     return std::uint64_t{context.gridSize[0]} * context.gridSize[1] * context.gridSize[2];

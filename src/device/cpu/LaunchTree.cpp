@@ -16,12 +16,25 @@ constexpr std::size_t maxHeldBytes = 512 * mebibyte;
 
 } // namespace
 
-LaunchTree::LaunchTree(LaunchPlan root, LoadedModule &module, Planner planner)
-    : health(root.health), module(module), planner(std::move(planner)), moduleOwner(root.module),
-      maxThreads(root.seed ? 1 : root.context.workerCount), rootBytes(root.arguments.size()) {
-  Node &node = newNode();
-  node.job = makeGridJob(std::move(root), node);
-  ready.push_back(&node);
+LaunchTree::LaunchTree(const LaunchPlan &model, LoadedModule &module, Planner planner)
+    : health(model.health), planner(std::move(planner)), module(module), moduleOwner(model.module),
+      maxThreads(model.seed ? 1 : model.context.workerCount), rootBytes(model.arguments.size()) {
+  ready.push_back(&newNode());
+}
+
+Kernel *LaunchTree::kernelAt(std::uint64_t address) const {
+  const Module &description = module.description();
+  const std::uint64_t first = description.functionAddress(0);
+  const std::uint64_t index = (address - first) / (description.functionAddress(1) - first);
+  if (index >= description.addressedFunctions.size() ||
+      description.functionAddress(index) != address)
+    return nullptr;
+  return module.findKernel(description.addressedFunctions[index]);
+}
+
+std::uint64_t LaunchTree::newHandle() {
+  static std::atomic<std::uint64_t> next = DeviceCommand::FirstHandle;
+  return next++;
 }
 
 std::unique_ptr<Job> LaunchTree::makeGridJob(LaunchPlan plan, Node &node) {
@@ -36,9 +49,11 @@ LaunchTree::Node &LaunchTree::newNode() {
   return node;
 }
 
+bool LaunchTree::hasRoom(std::size_t moreNodes, std::size_t moreBytes) const {
+  return nodes.size() + moreNodes <= maxNodes && allHeldBytes + moreBytes <= maxHeldBytes;
+}
+
 LaunchTree::NodePointer LaunchTree::add(Node &parent, Child child) {
-  if (nodes.size() == maxNodes || allHeldBytes + child.heldBytes > maxHeldBytes)
-    return nullptr;
   Node &node = newNode();
   node.start = std::move(child.start);
   node.heldBytes = child.heldBytes;
@@ -51,7 +66,8 @@ LaunchTree::NodePointer LaunchTree::add(Node &parent, Child child) {
 
   ++parent.unfinished;
   node.counter = std::move(child.counter);
-  ++*node.counter;
+  if (node.counter)
+    ++*node.counter;
   for (Node *earlier : child.after) {
     if (earlier != nullptr && !earlier->hasEnded) {
       earlier->followers.push_back(&node);
@@ -118,9 +134,22 @@ Job::Outcome LaunchTree::work(Seat &seat) noexcept {
     finish(node);
   else if (outcome == Outcome::Stalled)
     ready.push_front(&node);
+  if (ready.empty() && !nodes.empty())
+    health.raise(Status::UnmetEvent);
   // A grid that waits for its children has not stalled the tree.
   const bool othersCanRun = !ready.empty() && !ready.back()->job;
   return othersCanRun ? Outcome::Drained : outcome;
+}
+
+void LaunchTree::end(Node &node) {
+  node.hasEnded = true;
+  if (node.onEnd)
+    node.onEnd();
+  for (Node *follower : node.followers)
+    if (--follower->blockers == 0)
+      ready.push_back(follower);
+  if (node.counter)
+    --*node.counter;
 }
 
 void LaunchTree::finish(Node &finished) {
@@ -132,19 +161,14 @@ void LaunchTree::finish(Node &finished) {
       ready.push_back(node->tail.front());
       node->tail.pop_front();
       // The last of a tail takes its parent's place, so that a loop of tail launches has no limit.
-      if (!node->tail.empty() || !node->followers.empty() || node->counter ||
+      if (!node->tail.empty() || !node->followers.empty() || node->counter || node->onEnd ||
           node->parent == nullptr)
         return;
       ready.back()->parent = node->parent;
       nodes.erase(node->place);
       return;
     }
-    node->hasEnded = true;
-    for (Node *follower : node->followers)
-      if (--follower->blockers == 0)
-        ready.push_back(follower);
-    if (node->counter)
-      --*node->counter;
+    end(*node);
     nodes.erase(std::exchange(node, node->parent)->place);
   }
 }

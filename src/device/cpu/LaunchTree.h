@@ -1,12 +1,12 @@
 // A launch whose kernel enqueues work itself, with all of that work. To its queue it is one job,
 // which ends when the last descendant has.
 //
-// A node is a grid, a copy or an event. It starts when the nodes before it have ended. It ends when
-// its own job and its children have, and then its tail of children, one after another.
+// A node is a grid, a copy, an event or a task. It starts when the nodes before it have ended. It
+// ends when its own job and its children have, and then its tail of children, one after another.
 
 #pragma once
 
-#include "device/Queue.h"
+#include "device/Device.h"
 #include "device/cpu/FaultHandler.h"
 #include "device/cpu/Job.h"
 #include "device/cpu/LaunchPlan.h"
@@ -20,8 +20,9 @@ namespace heddle::device::cpu {
 
 class LaunchTree final : public Job {
 public:
-  /// What a tree needs of its device. Both throw Failure.
+  /// What a tree needs of its device. The functions throw Failure.
   struct Planner {
+    const Properties &properties;
     std::function<void(const Launch &)> validate;
     std::function<LaunchPlan(const Launch &)> plan; ///< It may compile, so no kernel may call it.
   };
@@ -35,6 +36,7 @@ public:
   struct Node {
     Start start; ///< Null for an event, and once it has been called.
     std::unique_ptr<Job> job;
+    std::function<void()> onEnd; ///< Called with `mutex` held.
     unsigned working = 0;
     std::size_t heldBytes = 0;
 
@@ -50,27 +52,36 @@ public:
 
   /// One command of a running kernel.
   struct Child {
-    Start start;
+    Start start{};
     std::size_t heldBytes = 0;
-    std::array<Node *, 2> after{}; ///< Either may be null, or may have ended.
+    std::span<Node *const> after{}; ///< Any may be null, or may have ended.
     bool isTail = false;
     Counter counter{};
   };
 
-  LaunchTree(LaunchPlan root, LoadedModule &module, Planner planner);
+  /// The root has no job yet. `model` is one of the host's grids.
+  LaunchTree(const LaunchPlan &model, LoadedModule &module, Planner planner);
 
   std::size_t demand(unsigned working) const override;
   Outcome work(Seat &seat) noexcept override;
   std::size_t heldBytes() const override { return rootBytes; }
 
   [[nodiscard]] std::unique_ptr<Job> makeGridJob(LaunchPlan plan, Node &node);
-  /// Call it with `mutex` held. Returns null if the tree is too large.
+  [[nodiscard]] Node &root() const { return *nodes.front(); }
+  /// Null if that is not the address of one of the module's kernels.
+  [[nodiscard]] Kernel *kernelAt(std::uint64_t address) const;
+  /// No two calls give the same number, so a handle is refused where it does not belong.
+  [[nodiscard]] static std::uint64_t newHandle();
+
+  // Once the tree runs, these need `mutex` held.
+  [[nodiscard]] bool hasRoom(std::size_t moreNodes, std::size_t moreBytes) const;
   NodePointer add(Node &parent, Child child);
+  /// Lets the node's followers go on. It is for a node that is outside the tree, and only awaited.
+  void end(Node &node);
 
   /// It also guards the grids' queues and events.
   mutable std::mutex mutex;
   Health &health;
-  LoadedModule &module;
   const Planner planner;
 
 private:
@@ -79,6 +90,7 @@ private:
   /// Follows the end of the node's own job.
   void finish(Node &node);
 
+  LoadedModule &module;
   /// Or it would be installed again for each child.
   const FaultHandler faultHandler;
   const std::shared_ptr<const void> moduleOwner;

@@ -36,6 +36,7 @@ struct Scope {
   Health health;
   std::vector<std::shared_ptr<const Scope>> needed; ///< Empty once it has started.
   std::chrono::steady_clock::time_point start, end;
+  std::chrono::steady_clock::time_point workEnd; ///< Set only by a range that may enqueue tasks.
 };
 /// The commands between a scope's two boundaries answer to its health, and not to the device's.
 struct Boundary {

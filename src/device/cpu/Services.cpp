@@ -5,6 +5,7 @@
 
 #include "device/cpu/GridQueues.h"
 #include "device/cpu/PrintFormat.h"
+#include "device/cpu/Tasks.h"
 #include "device/cpu/Workspace.h"
 #include "module/PrintArguments.h"
 #include "support/Thread.h"
@@ -12,6 +13,7 @@
 #include <fmt/format.h>
 
 #include <chrono>
+#include <cstring>
 #include <thread>
 
 namespace heddle::device::cpu {
@@ -108,10 +110,24 @@ void sleep(const BlockContext *context, std::uint32_t nanoseconds) {
   }
 }
 
+std::uint64_t performForTask(Workspace &workspace, const TaskCommand &command) {
+  const RunningTask *task = workspace.plan().task.get();
+  if (task == nullptr) // A constructor of variables has no queues and no events.
+    workspace.fail(Status::IllegalInstruction);
+  const TaskRequest request(command, workspace.scratchText());
+  const TaskReply reply = task->family->perform(request, *task);
+  std::copy_n(reply.words.begin(), reply.count, command.result);
+  return reply.value;
+}
+
 std::uint64_t enqueue(const BlockContext *context, const void *address) {
   Workspace &workspace = enter(context);
-  const DeviceCommand command = *static_cast<const DeviceCommand *>(address);
+  std::uint32_t kind = 0;
+  std::memcpy(&kind, address, sizeof kind);
   try {
+    if (kind >= TaskCommand::firstKind)
+      return performForTask(workspace, *static_cast<const TaskCommand *>(address));
+    const DeviceCommand command = *static_cast<const DeviceCommand *>(address);
     return workspace.plan().queues->perform(command, context->blockId);
   } catch (const std::bad_alloc &) { // NOLINT(bugprone-empty-catch)
     // The failure does not return, so it must wait until the exception is gone.

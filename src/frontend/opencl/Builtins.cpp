@@ -28,6 +28,8 @@ StringMap<Rows> indexFamilies() {
            subGroupBlockBuiltins(),
            workGroupBuiltins(),
            printBuiltins(),
+           pipeBuiltins(),
+           enqueueBuiltins(),
        })
     for (const Builtin &row : family)
       index[row.name].push_back(&row);

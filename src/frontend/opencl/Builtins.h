@@ -76,5 +76,7 @@ struct Builtin {
 [[nodiscard]] llvm::ArrayRef<Builtin> subGroupBlockBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> workGroupBuiltins();
 [[nodiscard]] llvm::ArrayRef<Builtin> printBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> pipeBuiltins();
+[[nodiscard]] llvm::ArrayRef<Builtin> enqueueBuiltins();
 
 } // namespace heddle::opencl

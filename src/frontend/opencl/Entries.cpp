@@ -6,6 +6,7 @@
 //   define ptx_kernel void @k(ptr addrspace(1) %out, i64 %offset)
 //     call void @k.body(%out, @heddle.local.arguments + (%offset & -128))
 
+#include "frontend/opencl/Blocks.h"
 #include "frontend/opencl/Linking.h"
 #include "kernel/KernelForm.h"
 #include "kernel/SubGroups.h"
@@ -146,6 +147,33 @@ void addEntry(llvm::Module &code, const Kernel &kernel) {
   builder.CreateCall(&body, values)
       ->setAttributes(body.getAttributes().removeFnAttributes(code.getContext()));
   builder.CreateRetVoid();
+}
+
+void addBlockEntries(llvm::Module &code) {
+  IRBuilder<> builder(code.getContext());
+  for (Function *body : definedFunctions(code)) {
+    if (!isBlockKernel(*body))
+      continue;
+    const std::string name = body->getName().str();
+    body->setName(name + ".body");
+    // Nothing writes to the copy of the literal, so its values stay in registers.
+    SmallVector<Type *> types(body->arg_size(), builder.getInt64Ty());
+    types.front() = builder.getPtrTy(space::constant);
+    Function &entry = createKernel(code, name, types);
+    body->replaceUsesWithIf(&entry, [](const Use &use) {
+      const auto *call = dyn_cast<CallBase>(use.getUser());
+      return !call || !call->isCallee(&use);
+    });
+
+    builder.SetInsertPoint(&entry.getEntryBlock());
+    builder.SetCurrentDebugLocation({});
+    placeAt(builder, *body);
+    SmallVector<Value *> values{builder.CreateAddrSpaceCast(entry.getArg(0), builder.getPtrTy())};
+    for (llvm::Argument &offset : drop_begin(entry.args()))
+      values.push_back(localAddress(builder, &offset));
+    builder.CreateCall(body, values);
+    builder.CreateRetVoid();
+  }
 }
 
 std::string addConstructor(llvm::Module &code) {

@@ -13,6 +13,8 @@ namespace heddle::opencl {
 
 /// Gives the kernel an entry, which takes its name.
 void addEntry(llvm::Module &code, const Kernel &kernel);
+/// Does the same for the blocks that are enqueued.
+void addBlockEntries(llvm::Module &code);
 
 /// These add the kernels of Executable's fields, and return their names.
 [[nodiscard]] std::string addConstructor(llvm::Module &code);

@@ -183,6 +183,7 @@ Translation translateSpir(std::unique_ptr<llvm::Module> code, const StringSet<> 
     maskShiftCounts(*function);
     lowerTraps(*function);
   }
+  lowerSpirBlocks(*code);
   lowerBuiltinCalls(*code, definedElsewhere);
   return {std::move(code), std::move(kernels)};
 }

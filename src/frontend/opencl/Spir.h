@@ -25,6 +25,7 @@ namespace heddle::opencl {
 [[nodiscard]] std::vector<Kernel> describeKernels(const llvm::Module &code);
 /// Gives the module the kernel form's address spaces, handles and calling convention.
 void adoptTypes(llvm::Module &code);
+void lowerSpirBlocks(llvm::Module &code);
 void lowerBuiltinCalls(llvm::Module &code, const llvm::StringSet<> &definedElsewhere);
 
 namespace spir {

@@ -3,6 +3,7 @@
 // Those take a kernel and a *block*, which begins with its own size and alignment. SPIR-V has a
 // function and any bytes. So the bytes are copied into a block, and a kernel passes them on.
 
+#include "frontend/opencl/Blocks.h"
 #include "frontend/spirv/Limits.h"
 #include "frontend/spirv/opencl/KernelEnvironment.h"
 #include "module/KernelAbi.h"
@@ -32,56 +33,36 @@ std::optional<std::size_t> placeOfInvoke(Op opcode) {
   }
 }
 
-Function &kernelOf(Step &step, Id id, std::uint64_t headerBytes) {
+Function &kernelOf(Step &step, Id id, const opencl::WrappedCaptures &captures) {
   Translator &translator = step.translator;
   Function &invoked = translator.function(id, step.instruction);
-  const ArrayRef<llvm::Type *> types = invoked.getFunctionType()->params();
-  if (types.empty() || types.front() != step.builder.getPtrTy() ||
-      any_of(types.drop_front(),
-             [&](llvm::Type *type) { return type != step.builder.getPtrTy(space::shared); }))
+  if (!opencl::canBeBlockKernel(invoked))
     step.instruction.invalid("%{} does not take a generic pointer, and then pointers to Workgroup",
                              id);
 
   IRBuilder<> builder(invoked.getContext());
   const Instruction &definition = *translator.binary.find(id);
-  Function &kernel = translator.createWrapper(definition, types, builder);
-  SmallVector<Value *> arguments(make_pointer_range(kernel.args()));
-  arguments.front() = builder.CreatePtrAdd(arguments.front(), builder.getInt64(headerBytes));
-  builder.CreateCall(&invoked, arguments);
+  Function &kernel =
+      translator.createWrapper(definition, invoked.getFunctionType()->params(), builder);
+  captures.forwardTo(invoked, builder);
   translator.symbols.push_back({&definition, &kernel, {}, true});
   return kernel;
 }
 
 void addKernelAndBlock(Step &step, Operands &operands) {
-  IRBuilder<> &builder = step.builder;
   const std::size_t first = *placeOfInvoke(step.instruction.opcode);
   const std::uint64_t bytes = step.constant(first + 2);
-  const std::uint64_t given = step.constant(first + 3);
+  const std::uint64_t alignment = step.constant(first + 3);
   step.instruction.limit(bytes, maxVariableBytes, "bytes in one block");
-  step.instruction.limit(given, maxAlignment, "bytes of alignment");
-  constexpr std::uint64_t leastHeaderBytes = 16; // The size, the alignment and a function.
-  const std::uint64_t headerBytes = std::max(PowerOf2Ceil(given), leastHeaderBytes);
-
-  AllocaInst *block =
-      step.translator.allocate(ArrayType::get(builder.getInt8Ty(), headerBytes + bytes));
-  block->setAlignment(Align(headerBytes));
-  builder.CreateStore(builder.getInt32(headerBytes + bytes), block);
-  builder.CreateStore(builder.getInt32(headerBytes),
-                      builder.CreatePtrAdd(block, builder.getInt64(4)));
-  builder.CreateMemCpy(builder.CreatePtrAdd(block, builder.getInt64(headerBytes)),
-                       block->getAlign(), step[first + 1], Align(), bytes);
-  operands.append({{&kernelOf(step, step.word(first), headerBytes)}, {block}});
-}
-
-/// OpenCL C's ndrange_t: the dimensions, and then offsets, global sizes and local sizes.
-StructType *rangeType(IRBuilder<> &builder) {
-  llvm::Type *sizes = ArrayType::get(builder.getInt64Ty(), 3);
-  return StructType::get(builder.getInt32Ty(), sizes, sizes, sizes);
+  step.instruction.limit(alignment, maxAlignment, "bytes of alignment");
+  const opencl::WrappedCaptures captures(bytes, alignment);
+  operands.append({{&kernelOf(step, step.word(first), captures)},
+                   {captures.createLiteral(step.builder, step[first + 1])}});
 }
 
 /// Producers pass a range itself, or a pointer to it.
 opencl::Operand rangeOf(Step &step, std::size_t index) {
-  StructType *type = rangeType(step.builder);
+  StructType *type = opencl::rangeType(step.builder.getContext());
   if (step.typeOf(index).kind == Op::OpTypePointer)
     return {step[index], false, type};
   if (step.typeOf(index).ir != type)
@@ -111,8 +92,9 @@ Value *buildRange(Step &step) {
   const bool isList = sizes.kind == Op::OpTypeArray;
   if (!(isList ? *sizes.element : sizes).ir->isIntegerTy(64) || sizes.count > 3)
     step.instruction.invalid("its operands are not sizes of 64 bits, or arrays of two or three");
-  Value *range = builder.CreateInsertValue(Constant::getNullValue(rangeType(builder)),
-                                           builder.getInt32(sizes.count), 0);
+  Value *range =
+      builder.CreateInsertValue(Constant::getNullValue(opencl::rangeType(builder.getContext())),
+                                builder.getInt32(sizes.count), 0);
   // The operands are the global sizes, the local sizes and the offsets.
   for (auto [operand, field] : enumerate(std::array{2U, 3U, 1U}))
     for (const unsigned dimension : seq<unsigned>(sizes.count)) {
