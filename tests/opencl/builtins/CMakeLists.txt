@@ -1,4 +1,4 @@
-heddle_opencl_test(builtins THROUGH_SPIRV -*Sweep.*:RelaxedMaths.TakesTheNative*
+heddle_opencl_test(builtins THROUGH_SPIRV -*Sweep.*:Declarations.*:RelaxedMaths.TakesTheNative*
   SWEEPS ENGINES vector USES fmt::fmt)
 heddle_add_test(opencl-builtins-reference
   COMMAND $<TARGET_FILE:heddle> run --engine reference $<TARGET_FILE:opencl-builtins>
