@@ -111,8 +111,9 @@ Value *moduleVariable(Step &step, const Type &type) {
   if (space == space::generic)
     space = space::global;
 
-  Constant *initial = Constant::getNullValue(type.ir);
-  if (step.size() > 1 && !(initial = dyn_cast<Constant>(step.valueOf(1, type))))
+  Constant *initial =
+      step.size() > 1 ? dyn_cast<Constant>(step.valueOf(1, type)) : Constant::getNullValue(type.ir);
+  if (!initial)
     step.instruction.unsupported("an initial value that is not known before the program runs");
   if (space == space::shared) {
     if (step.size() > 1 && step.translator.binary.find(step.word(1))->opcode != Op::OpUndef)
