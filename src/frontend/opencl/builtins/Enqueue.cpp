@@ -25,7 +25,7 @@ public:
   /// Takes a number, an address or a handle; null for 0.
   template <typename Member>
   Command &set(Member TaskCommand::*member, Value *value) {
-    static constexpr TaskCommand model{};
+    TaskCommand model; // Only its layout matters.
     return setAt(reinterpret_cast<const char *>(&(model.*member)) -
                      reinterpret_cast<const char *>(&model),
                  value);
