@@ -143,6 +143,11 @@ class Compile(Workspace):
             self.failure(1, "compile", "-w", "a.cl", "-o", "a.spv"),
             r"^a\.cl:2:\d+: unsupported: SPIR-V for an integer of 24 bits",
         )
+        self.write("b.cl", "kernel void k(global int *v) { sub_group_clustered_rotate(1, 1, *v); }")
+        self.assertIn(
+            "a cluster whose size is not a constant",
+            self.failure(1, "compile", "-cl-std=CL3.0", "b.cl", "-o", "a.spv"),
+        )
         self.assertEqual((self.folder / "a.spv").read_text(), "earlier")
 
     def test_cuda_becomes_ptx_and_both_become_modules(self) -> None:

@@ -37,6 +37,9 @@ Object along(BuiltinCall &call) {
 
 /// The scope that the function's name begins with.
 Object groupOf(const BuiltinCall &call, Capability capability) {
+  if (StringRef(call.function.name).contains("_clustered_") &&
+      !isa<ConstantInt>(call.argument(call.size() - 1)))
+    call.writer.refuse("a cluster whose size is not a constant");
   Assembler &assembler = call.writer.assembler;
   assembler.require(capability);
   if (capability != Capability::Groups)
