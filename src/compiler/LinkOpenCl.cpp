@@ -6,8 +6,10 @@
 #include "frontend/opencl/Linking.h"
 #include "frontend/opencl/Spir.h"
 #include "frontend/spirv/Reader.h"
+#include "kernel/KernelForm.h"
 
 #include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Verifier.h>
 
 using namespace llvm;
@@ -57,6 +59,27 @@ std::uint64_t privateBytesOf(Function &kernel) {
   return bytes;
 }
 
+bool tellsOfGroups(Operation operation) {
+  using enum Operation;
+  const Effects effects = effectsOf(operation);
+  return effects != Effects::Reads && effects != Effects::Writes && effects != Effects::Ends &&
+         !is_contained({RangeDimensions, RangeOffset, RangeThreads, RangeThreadId, InSpace, Print},
+                       operation);
+}
+
+bool seesGroups(Function &kernel) {
+  return any_of(findReachable(&kernel, {}), [](const GlobalValue *reached) {
+    const auto *function = dyn_cast<Function>(reached);
+    if (!function)
+      return reached->getAddressSpace() == space::shared;
+    return any_of(instructions(function), [](const Instruction &instruction) {
+      const auto *call = dyn_cast<CallInst>(&instruction);
+      const std::optional<Operation> operation = operationOf(&instruction);
+      return operation ? tellsOfGroups(*operation) : call && call->isIndirectCall();
+    });
+  });
+}
+
 } // namespace
 
 void checkOpenCl(const Unit &unit) {
@@ -83,7 +106,9 @@ opencl::Executable linkOpenCl(const std::vector<Unit> &units) {
   executable.destructor = opencl::addDestructor(*code);
   for (opencl::Kernel &kernel : kernels) {
     opencl::addEntry(*code, kernel);
-    kernel.privateBytes = privateBytesOf(*code->getFunction(kernel.name));
+    Function &entry = *code->getFunction(kernel.name);
+    kernel.privateBytes = privateBytesOf(entry);
+    kernel.seesGroups = seesGroups(entry);
   }
   opencl::addBlockEntries(*code);
   executable.kernels = std::move(kernels);

@@ -77,6 +77,7 @@ struct Kernel {
   std::string attributes{};        ///< As CL_KERNEL_ATTRIBUTES gives them.
   std::uint64_t privateBytes = 0;
   std::uint32_t requiredSubGroupSize = 0; ///< 0 if the source requires none, which gives a warp's.
+  bool seesGroups = true; ///< If not, its results are the same however the range is divided.
 };
 
 /// A linked program. Its module may have further kernels, which no program can name.

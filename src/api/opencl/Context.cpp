@@ -29,6 +29,16 @@ void Context::notify(const std::string &sentence) const {
     callback(sentence.c_str(), nullptr, 0, callbackData);
 }
 
+void Context::requireOwn(cl_device_id device) const {
+  require(std::ranges::count(devices, device) != 0, CL_INVALID_DEVICE,
+          "{} is not a device of the context", static_cast<const void *>(device));
+}
+
+void Context::requireOwn(std::span<const cl_device_id> list) const {
+  for (cl_device_id device : list)
+    requireOwn(device);
+}
+
 void Context::addQueue(const std::shared_ptr<Queue> &queue) {
   const std::scoped_lock held(mutex);
   addTo(ownQueues, queue);

@@ -16,11 +16,15 @@ public:
   static constexpr const char *noun = "a context";
   using Callback = void(CL_CALLBACK *)(const char *, const void *, size_t, void *);
 
-  Context(PropertyList properties, Callback callback, void *callbackData)
-      : ObjectOf(nullptr), properties(std::move(properties)), callback(callback),
-        callbackData(callbackData) {}
+  Context(std::vector<cl_device_id> devices, PropertyList properties, Callback callback,
+          void *callbackData)
+      : ObjectOf(nullptr), devices(std::move(devices)), properties(std::move(properties)),
+        callback(callback), callbackData(callbackData) {}
 
   void notify(const std::string &sentence) const;
+  /// These refuse a device that is not one of its own.
+  void requireOwn(cl_device_id device) const;
+  void requireOwn(std::span<const cl_device_id> list) const;
 
   void addQueue(const std::shared_ptr<Queue> &queue);
   [[nodiscard]] std::vector<std::shared_ptr<Queue>> queues() const;
@@ -36,6 +40,7 @@ public:
   /// The allocation that holds `address`; empty if there is none.
   [[nodiscard]] std::span<std::byte> findShared(const void *address) const;
 
+  const std::vector<cl_device_id> devices;
   const PropertyList properties;
 
 private:

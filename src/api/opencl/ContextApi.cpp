@@ -4,10 +4,11 @@ using namespace heddle::opencl::api;
 
 namespace {
 
-/// `requireOurs` checks the devices. The new context's callback hears of what is wrong with them.
+/// The new context's callback hears of what `findDevices` refuses.
 cl_context createContext(const cl_context_properties *list, Context::Callback callback, void *data,
-                         const auto &requireOurs) {
-  Entry::concern(std::make_shared<Context>(PropertyList(), callback, data));
+                         const auto &findDevices) {
+  Entry::concern(
+      std::make_shared<Context>(std::vector<cl_device_id>(), PropertyList(), callback, data));
   PropertyList properties(list, {CL_CONTEXT_PLATFORM, CL_CONTEXT_INTEROP_USER_SYNC},
                           CL_INVALID_PROPERTY);
   if (const cl_properties *platform = properties.find(CL_CONTEXT_PLATFORM))
@@ -17,8 +18,7 @@ cl_context createContext(const cl_context_properties *list, Context::Callback ca
           CL_INVALID_PROPERTY, "CL_CONTEXT_INTEROP_USER_SYNC is neither true nor false");
   require(callback != nullptr || data == nullptr, CL_INVALID_VALUE,
           "there is data for a callback, and no callback");
-  requireOurs();
-  return std::make_shared<Context>(std::move(properties), callback, data)->publish();
+  return std::make_shared<Context>(findDevices(), std::move(properties), callback, data)->publish();
 }
 
 } // namespace
@@ -27,15 +27,22 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
                            const cl_device_id *devices, Context::Callback callback, void *data,
                            cl_int *error) {
   return entry(error, [&] {
-    return createContext(properties, callback, data,
-                         [&] { requireDevices(filledListOf(count, devices, "devices")); });
+    return createContext(properties, callback, data, [&] {
+      std::vector<cl_device_id> distinct;
+      for (cl_device_id device : filledListOf(count, devices, "devices")) {
+        requireDevice(device);
+        if (std::ranges::count(distinct, device) == 0)
+          distinct.push_back(device);
+      }
+      return distinct;
+    });
   });
 }
 
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
                                    Context::Callback callback, void *data, cl_int *error) {
   return entry(error, [&] {
-    return createContext(properties, callback, data, [&] { requireDeviceType(type); });
+    return createContext(properties, callback, data, [&] { return std::vector{findDevice(type)}; });
   });
 }
 
@@ -56,9 +63,9 @@ cl_int clGetContextInfo(cl_context handle, cl_context_info query, size_t room, v
     case CL_CONTEXT_REFERENCE_COUNT:
       return answer.value<cl_uint>(context->references());
     case CL_CONTEXT_NUM_DEVICES:
-      return answer.value<cl_uint>(1);
+      return answer.value<cl_uint>(context->devices.size());
     case CL_CONTEXT_DEVICES:
-      return answer.list<cl_device_id>({deviceHandle()});
+      return answer.list<cl_device_id>(context->devices);
     case CL_CONTEXT_PROPERTIES:
       return answer.list<cl_properties>(context->properties.words);
     default:

@@ -47,12 +47,12 @@ struct Number {
   cl_ulong value;
 };
 
-std::vector<Number> numbers(const device::Properties &properties) {
+std::vector<Number> numbers(cl_device_type type, const device::Properties &properties) {
   constexpr auto word = Number::of<cl_uint>;
   constexpr auto size = Number::of<std::size_t>;
   constexpr auto wide = Number::of<cl_ulong>;
   return {
-      wide(CL_DEVICE_TYPE, deviceType()),
+      wide(CL_DEVICE_TYPE, type),
       word(CL_DEVICE_VENDOR_ID, 0),
       word(CL_DEVICE_NUMERIC_VERSION, openClVersion),
       word(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, CL_MAKE_VERSION(2, 0, 0)),
@@ -119,7 +119,7 @@ std::vector<Number> numbers(const device::Properties &properties) {
       word(CL_DEVICE_MAX_CONSTANT_ARGS, limits::parameterBytes / sizeof(void *)),
       size(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, opencl::maxVariableBytes),
       size(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, limits::constantBytes),
-      word(CL_DEVICE_LOCAL_MEM_TYPE, deviceType() == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
+      word(CL_DEVICE_LOCAL_MEM_TYPE, type == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
       wide(CL_DEVICE_LOCAL_MEM_SIZE, limits::localBytes),
       wide(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
                                            CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
@@ -199,7 +199,7 @@ void answerSpirV(cl_device_info query, const Answer &answer) {
 cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, void *value,
                        size_t *size) {
   return entry([&] {
-    requireDevice(device);
+    const cl_device_type type = typeOf(device);
     const Answer answer(room, value, size);
     const device::Properties &properties = theDevice().properties();
     switch (query) {
@@ -222,9 +222,9 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     case CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT:
       return answer.value<cl_version>(CL_MAKE_VERSION(1, 0, 0));
     case CL_DEVICE_EXTENSIONS:
-      return answer.text(extensionNames());
+      return answer.text(extensionNames(type));
     case CL_DEVICE_EXTENSIONS_WITH_VERSION:
-      return answer.list<cl_name_version>(extensions());
+      return answer.list<cl_name_version>(extensions(type));
     case CL_DEVICE_IL_VERSION:
     case CL_DEVICE_ILS_WITH_VERSION:
       return answerSpirV(query, answer);
@@ -259,7 +259,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
     case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
       return answer.value<cl_device_integer_dot_product_acceleration_properties_khr>({});
     default:
-      for (const Number &number : numbers(properties))
+      for (const Number &number : numbers(type, properties))
         if (number.query == query)
           return answer.bytes(&number.value, number.bytes);
       Answer::unknown(query);

@@ -127,11 +127,11 @@ bool Kernel::needsUniformGroups() const {
   return facts.needsUniformGroups || build->needsUniformGroups;
 }
 
-device::Shape Kernel::chooseGroup(const device::Range &range) const {
+device::Shape Kernel::chooseGroup(const device::Range &range, bool learns) const {
   if (facts.requiredGroupSize[0] != 0)
     return facts.requiredGroupSize;
-  return device::chooseBlock(range.threads, maxGroupSize(), needsUniformGroups(),
-                             theDevice().properties());
+  const bool mustDivide = needsUniformGroups() && (learns || facts.seesGroups);
+  return device::chooseBlock(range.threads, maxGroupSize(), mustDivide, theDevice().properties());
 }
 
 std::shared_ptr<const device::TaskRules> Kernel::taskRules() const {

@@ -27,8 +27,9 @@ public:
   [[nodiscard]] std::size_t localBytes() const;
   [[nodiscard]] std::size_t maxGroupSize() const;
   [[nodiscard]] bool needsUniformGroups() const;
-  /// For a launch that leaves the choice to us.
-  [[nodiscard]] device::Shape chooseGroup(const device::Range &range) const;
+  /// For a launch that leaves the choice to us. Unless the program `learns` it, it need not divide
+  /// the range of a kernel that cannot tell.
+  [[nodiscard]] device::Shape chooseGroup(const device::Range &range, bool learns) const;
 
   /// Runs it over `range` with its present arguments.
   void enqueue(Queue &queue, cl_command_type type, const device::Range &range,

@@ -45,7 +45,7 @@ cl_kernel_arg_type_qualifier typeQualifierOf(const Argument &argument) {
 std::shared_ptr<Kernel> kernelOn(cl_kernel handle, cl_device_id device) {
   auto kernel = unwrap<Kernel>(handle);
   if (device != nullptr)
-    requireDevice(device);
+    kernel->context->requireOwn(device);
   return kernel;
 }
 

@@ -31,8 +31,10 @@ device::Shape groupOf(const Kernel &kernel, const device::Range &range, const si
   if (sizes != nullptr)
     std::copy_n(sizes, range.dimensions, group.begin());
   else
-    std::ranges::copy(kernel.chooseGroup(range), group.begin());
+    std::ranges::copy(kernel.chooseGroup(range, /*learns=*/false), group.begin());
   const auto [x, y, z] = group;
+  const bool mustDivide =
+      kernel.needsUniformGroups() && (sizes != nullptr || kernel.facts.requiredGroupSize[0] != 0);
 
   const auto &required = kernel.facts.requiredGroupSize;
   require(required[0] == 0 || std::ranges::equal(group, required), CL_INVALID_WORK_GROUP_SIZE,
@@ -46,8 +48,7 @@ device::Shape groupOf(const Kernel &kernel, const device::Range &range, const si
     require(group[axis] <= properties.maxBlock[axis], CL_INVALID_WORK_ITEM_SIZE,
             "in dimension {} a work-group has at most {} work-items, and not {}", axis,
             properties.maxBlock[axis], group[axis]);
-    require(range.threads[axis] % group[axis] == 0 || !kernel.needsUniformGroups(),
-            CL_INVALID_WORK_GROUP_SIZE,
+    require(range.threads[axis] % group[axis] == 0 || !mustDivide, CL_INVALID_WORK_GROUP_SIZE,
             "in dimension {} the local size {} does not divide the global size {}; that needs "
             "-cl-std=CL2.0 or later, without -cl-uniform-work-group-size",
             axis, group[axis], range.threads[axis]);
@@ -93,7 +94,7 @@ cl_int clGetKernelSuggestedLocalWorkSizeKHR(cl_command_queue queue, cl_kernel ha
     require(std::ranges::count(range.threads, 0) == 0, CL_INVALID_GLOBAL_WORK_SIZE,
             "the range is empty");
     require(local != nullptr, CL_INVALID_VALUE, "there is no room for the answer");
-    std::copy_n(kernel->chooseGroup(range).begin(), dimensions, local);
+    std::copy_n(kernel->chooseGroup(range, /*learns=*/true).begin(), dimensions, local);
   });
 }
 

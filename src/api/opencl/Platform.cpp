@@ -5,23 +5,22 @@
 #include "support/Settings.h"
 
 namespace heddle::opencl::api {
+namespace {
+
+template <cl_device_type>
+cl_device_id handleAs() {
+  static Cell cell{&dispatchTable()};
+  return reinterpret_cast<cl_device_id>(&cell);
+}
+
+} // namespace
 
 cl_platform_id platformHandle() {
   static Cell cell{&dispatchTable()};
   return reinterpret_cast<cl_platform_id>(&cell);
 }
 
-cl_device_id deviceHandle() {
-  static Cell cell{&dispatchTable()};
-  return reinterpret_cast<cl_device_id>(&cell);
-}
-
 device::Device &theDevice() { return *device::devices().front(); }
-
-cl_device_type deviceType() {
-  static const bool isGpu = Settings::fromEnvironment().openClIsGpu;
-  return isGpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
-}
 
 std::size_t maxAllocationBytes() { return theDevice().properties().memoryBytes / 2; }
 
@@ -30,26 +29,28 @@ void requirePlatform(cl_platform_id platform) {
           "{} is not Heddle's platform", static_cast<const void *>(platform));
 }
 
-void requireDevice(cl_device_id device) {
-  require(device == deviceHandle(), CL_INVALID_DEVICE, "{} is not Heddle's device",
+void requireDevice(cl_device_id device) { typeOf(device); }
+
+cl_device_type typeOf(cl_device_id device) {
+  if (device == handleAs<CL_DEVICE_TYPE_GPU>())
+    return CL_DEVICE_TYPE_GPU;
+  require(device == handleAs<CL_DEVICE_TYPE_CPU>(), CL_INVALID_DEVICE, "{} is not Heddle's device",
           static_cast<const void *>(device));
+  return CL_DEVICE_TYPE_CPU;
 }
 
-void requireDevices(std::span<const cl_device_id> devices) {
-  for (cl_device_id device : devices)
-    requireDevice(device);
-}
-
-void requireDeviceType(cl_device_type type) {
+cl_device_id findDevice(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                    CL_DEVICE_TYPE_CUSTOM;
   require(type == CL_DEVICE_TYPE_ALL || (type != 0 && (type & ~known) == 0), CL_INVALID_DEVICE_TYPE,
           "{:#x} is no type of device", type);
-  // As a GPU, it still serves a program that asks for a CPU.
-  require((type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU | deviceType())) != 0,
-          CL_DEVICE_NOT_FOUND,
+  static const bool isGpu = Settings::fromEnvironment().openClIsGpu;
+  if (isGpu && (type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU)) != 0)
+    return handleAs<CL_DEVICE_TYPE_GPU>();
+  require((type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU)) != 0, CL_DEVICE_NOT_FOUND,
           "there is no device of the type {:#x}; HEDDLE_OPENCL_TYPE=gpu makes Heddle a GPU", type);
+  return handleAs<CL_DEVICE_TYPE_CPU>();
 }
 
 cl_name_version named(std::string_view name, cl_version version) {
@@ -58,17 +59,23 @@ cl_name_version named(std::string_view name, cl_version version) {
   return result;
 }
 
-std::vector<cl_name_version> extensions() {
-  return {
+std::vector<cl_name_version> extensions(cl_device_type type) {
+  std::vector<cl_name_version> all{
 #define EXTENSION(name, major, minor, where) named(#name, CL_MAKE_VERSION(major, minor, 0)),
 #define FEATURE(name)
 #include "module/OpenClFeatures.def"
   };
+  // Programs take a GPU that has it for one of Intel's, and count on sub-groups of 8.
+  if (type == CL_DEVICE_TYPE_GPU)
+    std::erase_if(all, [](const cl_name_version &extension) {
+      return extension.name == std::string_view("cl_intel_subgroups");
+    });
+  return all;
 }
 
-std::string extensionNames() {
+std::string extensionNames(cl_device_type type) {
   std::string names;
-  for (const cl_name_version &extension : extensions())
+  for (const cl_name_version &extension : extensions(type))
     names.append(names.empty() ? "" : " ").append(extension.name);
   return names;
 }

@@ -29,21 +29,20 @@ inline constexpr std::size_t deviceQueueBytes = 64 << 20;
 inline constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
 
 [[nodiscard]] cl_platform_id platformHandle();
-[[nodiscard]] cl_device_id deviceHandle();
 [[nodiscard]] device::Device &theDevice();
-[[nodiscard]] cl_device_type deviceType();
+/// The device has a handle for each type that it is asked for as. A request finds only one.
+[[nodiscard]] cl_device_id findDevice(cl_device_type type);
+/// Refuses a handle that is none of those.
+cl_device_type typeOf(cl_device_id device);
 [[nodiscard]] std::size_t maxAllocationBytes();
 
 /// A null platform is ours.
 void requirePlatform(cl_platform_id platform);
 void requireDevice(cl_device_id device);
-void requireDevices(std::span<const cl_device_id> devices);
-/// Refuses a type that is wrong, or that the device does not have.
-void requireDeviceType(cl_device_type type);
 
 [[nodiscard]] cl_name_version named(std::string_view name, cl_version version);
-[[nodiscard]] std::vector<cl_name_version> extensions();
-[[nodiscard]] std::string extensionNames();
+[[nodiscard]] std::vector<cl_name_version> extensions(cl_device_type type);
+[[nodiscard]] std::string extensionNames(cl_device_type type);
 /// "OpenCL 3.0", and then Heddle's release.
 [[nodiscard]] std::string versionText();
 

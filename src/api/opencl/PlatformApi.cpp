@@ -43,9 +43,9 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
     case CL_PLATFORM_VENDOR:
       return answer.text("Heddle");
     case CL_PLATFORM_EXTENSIONS:
-      return answer.text(extensionNames());
+      return answer.text(extensionNames(typeOf(findDevice(CL_DEVICE_TYPE_ALL))));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return answer.list<cl_name_version>(extensions());
+      return answer.list<cl_name_version>(extensions(typeOf(findDevice(CL_DEVICE_TYPE_ALL))));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
       return answer.value<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
@@ -63,8 +63,7 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
     giveOnly<cl_device_id>(nullptr, room, devices, count);
     if (count != nullptr)
       *count = 0;
-    requireDeviceType(type);
-    giveOnly(deviceHandle(), room, devices, count);
+    giveOnly(findDevice(type), room, devices, count);
   });
 }
 

@@ -11,9 +11,9 @@ namespace {
 using Origin = Program::Origin;
 using Callback = void(CL_CALLBACK *)(cl_program, void *);
 
-void requireRequest(cl_uint deviceCount, const cl_device_id *devices, Callback callback,
-                    const void *data) {
-  requireDevices(listOf(deviceCount, devices, CL_INVALID_VALUE, "devices"));
+void requireRequest(const Program &program, cl_uint deviceCount, const cl_device_id *devices,
+                    Callback callback, const void *data) {
+  program.context->requireOwn(listOf(deviceCount, devices, CL_INVALID_VALUE, "devices"));
   require(callback != nullptr || data == nullptr, CL_INVALID_VALUE,
           "there is data for a callback, and no callback");
 }
@@ -101,7 +101,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
                                      cl_int *statuses, cl_int *error) {
   return entry(error, [&] {
     auto context = unwrap<Context>(handle);
-    requireDevices(filledListOf(count, devices, "devices"));
+    context->requireOwn(filledListOf(count, devices, "devices"));
     require(lengths != nullptr && binaries != nullptr, CL_INVALID_VALUE,
             "the binaries or their lengths are null");
     opencl::Program binary;
@@ -133,8 +133,7 @@ cl_program clCreateProgramWithBuiltInKernels(cl_context context, cl_uint count,
                                              const cl_device_id *devices, const char * /*names*/,
                                              cl_int *error) {
   return entry(error, [&]() -> cl_program {
-    unwrap<Context>(context);
-    requireDevices(filledListOf(count, devices, "devices"));
+    unwrap<Context>(context)->requireOwn(filledListOf(count, devices, "devices"));
     refuse(CL_INVALID_VALUE, "the device has no built-in kernels");
   });
 }
@@ -160,7 +159,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *devi
                       const char *options, Callback callback, void *data) {
   return entry([&] {
     const auto program = unwrap<Program>(handle);
-    requireRequest(count, devices, callback, data);
+    requireRequest(*program, count, devices, callback, data);
     program->build(options);
     conclude(*program, CL_BUILD_PROGRAM_FAILURE, callback, data);
   });
@@ -171,7 +170,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id *de
                         const char **names, Callback callback, void *data) {
   return entry([&] {
     const auto program = unwrap<Program>(handle);
-    requireRequest(count, devices, callback, data);
+    requireRequest(*program, count, devices, callback, data);
     listOf(headerCount, headers, CL_INVALID_VALUE, "headers");
     std::vector<opencl::Source> sources;
     for (const char *name : listOf(headerCount, names, CL_INVALID_VALUE, "headers' names")) {
@@ -193,7 +192,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id *d
   cl_program result = nullptr;
   entry(error, [&] {
     const auto program = std::make_shared<Program>(unwrap<Context>(handle), Origin::Link);
-    requireRequest(count, devices, callback, data);
+    requireRequest(*program, count, devices, callback, data);
     std::vector<std::shared_ptr<Program>> inputs;
     for (cl_program input : filledListOf(inputCount, inputHandles, "programs"))
       inputs.push_back(unwrap<Program>(input));
@@ -210,6 +209,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t room, v
   return entry([&] {
     const auto program = unwrap<Program>(handle);
     const auto build = program->latest();
+    const std::vector<cl_device_id> &devices = program->context->devices;
     const Answer answer(room, value, size);
     switch (query) {
     case CL_PROGRAM_REFERENCE_COUNT:
@@ -217,24 +217,25 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t room, v
     case CL_PROGRAM_CONTEXT:
       return answer.value<cl_context>(program->context->handle());
     case CL_PROGRAM_NUM_DEVICES:
-      return answer.value<cl_uint>(1);
+      return answer.value<cl_uint>(devices.size());
     case CL_PROGRAM_DEVICES:
-      return answer.list<cl_device_id>({deviceHandle()});
+      return answer.list<cl_device_id>(devices);
     case CL_PROGRAM_SOURCE:
       return answer.text(program->origin == Origin::Source ? program->code : "");
     case CL_PROGRAM_IL:
       return answer.bytes(program->code.data(),
                           program->origin == Origin::Il ? program->code.size() : 0);
     case CL_PROGRAM_BINARY_SIZES:
-      return answer.list<size_t>({binaryOf(*build).size()});
+      return answer.list<size_t>(std::vector(devices.size(), binaryOf(*build).size()));
     case CL_PROGRAM_BINARIES: {
       // The caller's list says where the binary goes, and stays as it is.
-      char *destination = nullptr;
-      if (value != nullptr && room >= sizeof destination)
-        std::memcpy(&destination, value, sizeof destination);
-      if (destination != nullptr)
-        std::ranges::copy(binaryOf(*build), destination);
-      return answer.value<char *>(destination);
+      std::vector<char *> destinations(devices.size());
+      if (value != nullptr && room >= destinations.size() * sizeof(char *))
+        std::copy_n(static_cast<char **>(value), destinations.size(), destinations.begin());
+      for (char *destination : destinations)
+        if (destination != nullptr)
+          std::ranges::copy(binaryOf(*build), destination);
+      return answer.list<char *>(destinations);
     }
     case CL_PROGRAM_NUM_KERNELS:
       return answer.value<size_t>(program->attach()->loaded->kernels.size());
@@ -253,8 +254,9 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t room, v
 cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_build_info query,
                              size_t room, void *value, size_t *size) {
   return entry([&] {
-    const auto build = unwrap<Program>(handle)->latest();
-    requireDevice(device);
+    const auto program = unwrap<Program>(handle);
+    program->context->requireOwn(device);
+    const auto build = program->latest();
     const Answer answer(room, value, size);
     switch (query) {
     case CL_PROGRAM_BUILD_STATUS:

@@ -6,10 +6,10 @@ namespace heddle::opencl::api {
 
 using device::Status;
 
-Queue::Queue(std::shared_ptr<Context> context, cl_command_queue_properties flags,
-             PropertyList properties)
-    : ObjectOf(std::move(context)), properties(std::move(properties)), ownFlags(flags),
-      lane(theDevice().createQueue()) {}
+Queue::Queue(std::shared_ptr<Context> context, cl_device_id deviceHandle,
+             cl_command_queue_properties flags, PropertyList properties)
+    : ObjectOf(std::move(context)), deviceHandle(deviceHandle), properties(std::move(properties)),
+      ownFlags(flags), lane(theDevice().createQueue()) {}
 
 Queue::~Queue() {
   try {

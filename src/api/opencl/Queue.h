@@ -28,8 +28,8 @@ class Queue final : public ObjectOf<cl_command_queue, CL_INVALID_COMMAND_QUEUE> 
 public:
   static constexpr const char *noun = "a command-queue";
 
-  Queue(std::shared_ptr<Context> context, cl_command_queue_properties flags,
-        PropertyList properties);
+  Queue(std::shared_ptr<Context> context, cl_device_id deviceHandle,
+        cl_command_queue_properties flags, PropertyList properties);
   ~Queue() override;
 
   void enqueue(Command command, const Events &events);
@@ -53,6 +53,7 @@ public:
     return properties.valueOr(CL_QUEUE_SIZE, limits::deviceQueueBytes);
   }
 
+  _cl_device_id *const deviceHandle;
   const PropertyList properties;
 
 private:

@@ -14,9 +14,9 @@ void requireFlags(cl_command_queue_properties flags, cl_command_queue_properties
           flags);
 }
 
-std::shared_ptr<Queue> createQueue(const std::shared_ptr<Context> &context,
+std::shared_ptr<Queue> createQueue(const std::shared_ptr<Context> &context, cl_device_id device,
                                    cl_command_queue_properties flags, PropertyList properties) {
-  auto queue = std::make_shared<Queue>(context, flags, std::move(properties));
+  auto queue = std::make_shared<Queue>(context, device, flags, std::move(properties));
   if (queue->isOnDevice())
     context->addDeviceQueue(queue);
   else
@@ -30,9 +30,9 @@ cl_command_queue clCreateCommandQueue(cl_context handle, cl_device_id device,
                                       cl_command_queue_properties flags, cl_int *error) {
   return entry(error, [&] {
     const auto context = unwrap<Context>(handle);
-    requireDevice(device);
+    context->requireOwn(device);
     requireFlags(flags, hostFlags);
-    return createQueue(context, flags, {})->publish();
+    return createQueue(context, device, flags, {})->publish();
   });
 }
 
@@ -41,7 +41,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device
                                                     cl_int *error) {
   return entry(error, [&] {
     const auto context = unwrap<Context>(handle);
-    requireDevice(device);
+    context->requireOwn(device);
     PropertyList properties(list, {CL_QUEUE_PROPERTIES, CL_QUEUE_SIZE}, CL_INVALID_VALUE);
     const cl_command_queue_properties flags = properties.valueOr(CL_QUEUE_PROPERTIES, 0);
     requireFlags(flags, hostFlags | CL_QUEUE_ON_DEVICE | CL_QUEUE_ON_DEVICE_DEFAULT);
@@ -57,7 +57,7 @@ cl_command_queue clCreateCommandQueueWithProperties(cl_context handle, cl_device
 
     std::shared_ptr<Queue> queue = isDefault ? context->defaultDeviceQueue() : nullptr;
     if (!queue)
-      queue = createQueue(context, flags, std::move(properties));
+      queue = createQueue(context, device, flags, std::move(properties));
     if (isDefault)
       context->setDefaultDeviceQueue(queue);
     return queue->publish();
@@ -68,7 +68,7 @@ cl_int clSetDefaultDeviceCommandQueue(cl_context handle, cl_device_id device,
                                       cl_command_queue queueHandle) {
   return entry([&] {
     const auto context = unwrap<Context>(handle);
-    requireDevice(device);
+    context->requireOwn(device);
     const auto queue = unwrap<Queue>(queueHandle);
     require(queue->isOnDevice() && queue->context == context, CL_INVALID_COMMAND_QUEUE,
             "the queue is not one of this context's on the device");
@@ -107,7 +107,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
     case CL_QUEUE_CONTEXT:
       return answer.value<cl_context>(queue->context->handle());
     case CL_QUEUE_DEVICE:
-      return answer.value<cl_device_id>(deviceHandle());
+      return answer.value<cl_device_id>(queue->deviceHandle);
     case CL_QUEUE_REFERENCE_COUNT:
       return answer.value<cl_uint>(queue->references());
     case CL_QUEUE_PROPERTIES:

@@ -85,6 +85,24 @@ void recogniseFlatIndices(Function &function, const KernelVariant &variant) {
     }
 }
 
+/// In 32 bits where it fits, as CUDA's kernels compute it.
+void expandRangeThreadIds(Function &function, const KernelVariant &variant) {
+  for (CallInst *call : callsOf(function, Operation::RangeThreadId)) {
+    IRBuilder<> builder(call);
+    const bool isNarrow = !variant.partOfRange && !variant.hugeGrid;
+    const auto read = [&](Operation operation) {
+      return builder.CreateZExt(createOperation(builder, operation, call->getOperand(0)),
+                                builder.getIntNTy(isNarrow ? 32 : 64));
+    };
+    Value *block = read(Operation::BlockId);
+    if (variant.partOfRange)
+      block = builder.CreateAdd(block, read(Operation::RangeFirstBlock));
+    Value *first = builder.CreateMul(block, read(Operation::RangeBlockSize), "", true, isNarrow);
+    Value *id = builder.CreateAdd(first, read(Operation::ThreadId), "", true, isNarrow);
+    replaceInstruction(*call, builder.CreateZExt(id, call->getType()));
+  }
+}
+
 /// Where the grid is the whole range, indices are what they are in CUDA, and have the same bounds.
 void equateRangeWithGrid(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
@@ -112,6 +130,7 @@ void equateRangeWithGrid(Function &function) {
 } // namespace
 
 void specializeShape(Function &function, const KernelVariant &variant) {
+  expandRangeThreadIds(function, variant);
   if (!variant.partOfRange)
     equateRangeWithGrid(function);
   recogniseFlatIndices(function, variant);

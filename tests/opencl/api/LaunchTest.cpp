@@ -87,6 +87,25 @@ TEST(Launch, ChoosesAWorkGroupThatFillsTheLanes) {
   EXPECT_THAT(chosen("-cl-std=CL2.0", {4000037}), ElementsAre(256, 1, 1));
 }
 
+TEST(Launch, RunsEachWorkItemOnceInGroupsThatTheKernelCannotSee) {
+  const Program program = build(R"(
+    kernel void blind(global uint *out) { out[get_global_id(0) - 5] += get_global_size(0); }
+    kernel void meets(global uint *out) {
+      local uint members;
+      members = 0;
+      barrier(CLK_LOCAL_MEM_FENCE);
+      atomic_inc(&members);
+      barrier(CLK_LOCAL_MEM_FENCE);
+      out[get_global_id(0)] = members;
+    })");
+  constexpr cl_uint prime = 100003;
+  const Buffer<cl_uint> out(prime);
+  run(program, "blind", {{prime}, {}, {5}}, out);
+  EXPECT_THAT(out.read(), Each(prime));
+  run(program, "meets", {{prime}}, out);
+  EXPECT_THAT(out.read(), Each(1));
+}
+
 TEST(Launch, RefusesWrongRanges) {
   const Program program = build(R"(
     kernel void any(void) {}

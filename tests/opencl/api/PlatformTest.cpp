@@ -45,6 +45,21 @@ TEST(Device, IsAGpuAndACpuUnderHeddleRun) {
   EXPECT_EQ(find(CL_DEVICE_TYPE_CPU), CL_SUCCESS);
   EXPECT_EQ(find(CL_DEVICE_TYPE_ACCELERATOR), CL_DEVICE_NOT_FOUND);
   EXPECT_EQ(find(0), CL_INVALID_DEVICE_TYPE);
+
+  cl_device_id cpu = nullptr;
+  check(clGetDeviceIDs(platform(), CL_DEVICE_TYPE_CPU, 1, &cpu, nullptr));
+  EXPECT_EQ(ask<cl_device_type>(clGetDeviceInfo, cpu, CL_DEVICE_TYPE),
+            cl_device_type{CL_DEVICE_TYPE_CPU});
+  EXPECT_THAT(askText(clGetDeviceInfo, cpu, CL_DEVICE_EXTENSIONS), HasSubstr("cl_intel_subgroups"));
+  EXPECT_THAT(askText(clGetDeviceInfo, device(), CL_DEVICE_EXTENSIONS),
+              testing::Not(HasSubstr("cl_intel_subgroups")));
+  EXPECT_EQ(errorOf(clCreateCommandQueue, context(), cpu, 0), CL_INVALID_DEVICE);
+  const std::array list{device(), cpu, cpu};
+  const Context both = create(clCreateContext, nullptr, 3, list.data(), nullptr, nullptr);
+  EXPECT_THAT(askList<cl_device_id>(clGetContextInfo, both.get(), CL_CONTEXT_DEVICES),
+              ElementsAre(device(), cpu));
+  const Queue own = create(clCreateCommandQueue, both.get(), cpu, 0);
+  EXPECT_EQ(ask<cl_device_id>(clGetCommandQueueInfo, own.get(), CL_QUEUE_DEVICE), cpu);
 }
 
 TEST(Device, AnswersEveryQueryOfTheCore) {

@@ -21,11 +21,7 @@ Value *groupId(IRBuilderBase &builder, unsigned dimension) {
   return builder.CreateAdd(first, read<Operation::BlockId>(builder, dimension));
 }
 
-Value *idInRange(IRBuilderBase &builder, unsigned dimension) {
-  Value *group = groupId(builder, dimension);
-  Value *first = builder.CreateMul(group, read<Operation::RangeBlockSize>(builder, dimension));
-  return builder.CreateAdd(first, read<Operation::ThreadId>(builder, dimension));
-}
+constexpr Measure idInRange = read<Operation::RangeThreadId>;
 
 Value *globalId(IRBuilderBase &builder, unsigned dimension) {
   Value *offset = read<Operation::RangeOffset>(builder, dimension);
