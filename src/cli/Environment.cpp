@@ -61,9 +61,10 @@ std::vector<Assignment> heddleEnvironment() {
       withFirst("CPATH", {home / "include"}),
       withFirst("C_INCLUDE_PATH", {home / "unsupported"}),
       withFirst("CPLUS_INCLUDE_PATH", {home / "unsupported"}),
-      // Khronos's loader adds the files of the second variable to the folder's.
+      // Khronos's loader adds the files of the second variable to the folder's, and corrupts the
+      // heap if that variable is empty.
       {"OCL_ICD_VENDORS", vendors},
-      {"OCL_ICD_FILENAMES", ""},
+      {"OCL_ICD_FILENAMES", "/dev/null"},
       {"HEDDLE_OPENCL_TYPE", std::string(openClType.empty() ? "gpu" : openClType)},
   };
 }
