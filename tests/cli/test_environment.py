@@ -33,7 +33,8 @@ class Variables(Workspace):
         self.environment["LD_LIBRARY_PATH"] = f"/mine:{toolkit}/lib64"
         self.enter_environment()
         self.assertEqual(self.environment["PATH"], f"{CUDA_HOME}/bin:/usr/bin")
-        self.assertEqual(self.environment["LD_LIBRARY_PATH"], f"{CUDA_HOME}/lib64:/mine")
+        libraries = f"{CUDA_HOME}/lib64:{CUDA_HOME.with_name('opencl')}:/mine"
+        self.assertEqual(self.environment["LD_LIBRARY_PATH"], libraries)
 
     def test_python_loads_the_runtime_by_nvidias_name(self) -> None:
         self.write("which.py", "import ctypes\nctypes.CDLL('libcudart.so.12').cudaFree\n")

@@ -13,6 +13,7 @@ COLOUR = re.compile(r"\x1b\[\d+m")
 FAULTY_ROUTINES = {
     "iHAMAX": "the reference takes the index for a float, and rounds it to a half",
     "HAXPYBATCHED": "the host uploads factors as halves, and the kernel reads them as floats",
+    "HGEMMBATCHED": "the host uploads factors as halves, and the kernel reads them as floats",
 }
 
 
@@ -33,7 +34,7 @@ def passes(program: Path) -> bool:
         print(f"  {routine} is left out: {FAULTY_ROUTINES[routine]}")
     if run.returncode in (0, bool(excused)) and passed != 0 and failed == unbuilt == 0:
         return True
-    print(report, run.stderr)
+    print(run.stdout, run.stderr)
     return False
 
 
