@@ -70,7 +70,7 @@ Words commonFlags() {
   // aliases. The verifier would refuse clang's own comparisons of handles, which readSpir mends.
   // Brackets any deeper would overflow clang's stack.
   return split(
-      "-triple spir64-unknown-unknown -emit-llvm-bc -O1 -disable-llvm-passes "
+      "-triple spir64-unknown-unknown -emit-llvm-bc -O1 -funroll-loops -disable-llvm-passes "
       "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
       "-fdebug-compilation-dir=. -fno-temp-file -disable-llvm-verifier -fbracket-depth 1000",
       " ");
