@@ -93,5 +93,7 @@ public:
 /// The process's devices, as its settings describe them. They are made on the first call, cheaply,
 /// and are never destroyed, so exit handlers may use them. Throws heddle::Error for a bad setting.
 [[nodiscard]] std::span<Device *const> devices();
+/// A further instance of the first of them, for an API that must not share its faults and resets.
+[[nodiscard]] Device &separateDevice();
 
 } // namespace heddle::device

@@ -8,12 +8,13 @@
 namespace heddle::device {
 namespace {
 
+template <unsigned instance>
 cpu::CpuDevice &cpuDevice() {
   static cpu::CpuDevice *const device = [] {
     const Settings settings = Settings::fromEnvironment();
     auto *made = new cpu::CpuDevice(settings, cpu::hostProperties(settings.threads),
                                     cpu::makeCachingLoader(settings));
-    std::atexit([] { cpuDevice().settle(); });
+    std::atexit([] { cpuDevice<instance>().settle(); });
     return made;
   }();
   return *device;
@@ -22,8 +23,10 @@ cpu::CpuDevice &cpuDevice() {
 } // namespace
 
 std::span<Device *const> devices() {
-  static const std::array<Device *, 1> all{&cpuDevice()};
+  static const std::array<Device *, 1> all{&cpuDevice<0>()};
   return all;
 }
+
+Device &separateDevice() { return cpuDevice<1>(); }
 
 } // namespace heddle::device

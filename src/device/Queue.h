@@ -97,9 +97,13 @@ public:
 };
 
 /// The end of commands that succeed or fail as one. Their fault is theirs alone: the rest of the
-/// batch is dropped, and the device goes on. Nor does the device's fault touch them.
+/// batch is dropped, and the device goes on. Nor does the device's fault touch them. A host
+/// function may wait for one.
 class Batch : public Event {
 public:
+  /// Waits if its queue was far behind when it was added. Call it after `submit`, with no lock
+  /// held.
+  virtual void keepPace() = 0;
   /// Reached when its first command may begin.
   [[nodiscard]] virtual std::shared_ptr<Event> start() const = 0;
   /// Success or a fault, once it is reached.
@@ -139,7 +143,7 @@ public:
   virtual void repeat(std::function<std::shared_ptr<Event>()> step) = 0;
 
   /// Adds all of `work`, or fails as its commands would and adds none. It waits for the batches of
-  /// `needed`, and if one of them has failed it is Abandoned.
+  /// `needed`, and if one of them has failed it is Abandoned. It never blocks.
   [[nodiscard]] virtual std::shared_ptr<Batch>
   submit(std::span<const Work> work, std::span<const std::shared_ptr<Batch>> needed) = 0;
 

@@ -1,5 +1,6 @@
 #include "api/opencl/Context.h"
 
+#include "api/opencl/Queue.h"
 #include "support/Settings.h"
 
 namespace heddle::opencl::api {
@@ -93,22 +94,25 @@ std::span<std::byte> Context::findShared(const void *address) const {
   return address < bytes.data() + bytes.size() ? bytes : std::span<std::byte>();
 }
 
-std::shared_ptr<std::byte> allocateStorage(std::size_t bytes, device::MemoryKind kind) {
+std::shared_ptr<std::byte> Context::allocateStorage(std::size_t bytes,
+                                                    device::MemoryKind kind) const {
   device::Memory &memory = theDevice().memory();
   const auto release = [&memory](std::byte *base) {
-    try {
+    if (!isForked())
       memory.release(base);
-    } catch (const device::Failure &) {
-      return; // After a fork, or CUDA's reset of the device, it is not ours any more.
-    }
   };
-  try {
-    return {static_cast<std::byte *>(memory.allocate(bytes, kind)), release};
-  } catch (const device::Failure &failure) {
-    if (failure.status() != device::Status::OutOfMemory)
-      throw;
-    refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device has no room for {} more bytes", bytes);
+  for (const bool isFirstTry : {true, false}) {
+    try {
+      return {static_cast<std::byte *>(memory.allocate(bytes, kind)), release};
+    } catch (const device::Failure &failure) {
+      if (failure.status() != device::Status::OutOfMemory)
+        throw;
+    }
+    if (isFirstTry)
+      for (const std::shared_ptr<Queue> &queue : queues())
+        queue->backlog.retire(/*thorough=*/true);
   }
+  refuse(CL_MEM_OBJECT_ALLOCATION_FAILURE, "the device has no room for {} more bytes", bytes);
 }
 
 } // namespace heddle::opencl::api

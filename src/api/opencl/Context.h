@@ -33,6 +33,10 @@ public:
   [[nodiscard]] std::shared_ptr<Queue> defaultDeviceQueue() const;
   void setDefaultDeviceQueue(const std::shared_ptr<Queue> &queue);
 
+  /// Device memory, which is released with its last owner.
+  [[nodiscard]] std::shared_ptr<std::byte> allocateStorage(std::size_t bytes,
+                                                           device::MemoryKind kind) const;
+
   /// Shared virtual memory. The context owns it until it is freed.
   [[nodiscard]] void *allocateShared(std::size_t bytes, std::size_t alignment);
   /// Ignores an address that is not the start of an allocation.
@@ -58,9 +62,5 @@ private:
   std::weak_ptr<Queue> deviceQueue;
   std::map<const void *, Shared> shared;
 };
-
-/// Device memory, which is released with its last owner.
-[[nodiscard]] std::shared_ptr<std::byte> allocateStorage(std::size_t bytes,
-                                                         device::MemoryKind kind);
 
 } // namespace heddle::opencl::api

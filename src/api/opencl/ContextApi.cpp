@@ -1,4 +1,4 @@
-#include "api/opencl/Context.h"
+#include "api/opencl/Queue.h"
 
 using namespace heddle::opencl::api;
 
@@ -47,7 +47,7 @@ cl_context clCreateContextFromType(const cl_context_properties *properties, cl_d
 }
 
 cl_int clRetainContext(cl_context context) { return retainEntry<Context>(context); }
-cl_int clReleaseContext(cl_context context) { return releaseEntry<Context>(context); }
+cl_int clReleaseContext(cl_context context) { return releaseHeldEntry<Context>(context); }
 
 cl_int clSetContextDestructorCallback(cl_context context,
                                       void(CL_CALLBACK *callback)(cl_context, void *), void *data) {

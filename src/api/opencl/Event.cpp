@@ -5,14 +5,31 @@
 namespace heddle::opencl::api {
 
 Event::Event(const std::shared_ptr<Queue> &queue, cl_command_type type,
-             std::shared_ptr<device::Batch> batch, std::optional<Time> queued)
-    : ObjectOf(queue->context), queue(queue), type(type), batch(std::move(batch)), queued(queued) {}
+             std::shared_ptr<Submission> command, std::optional<Time> queued)
+    : ObjectOf(queue->context), queue(queue), type(type), batch(command->batch), queued(queued),
+      command(std::move(command)) {}
+
+Event::~Event() {
+  if (command)
+    command->hasEvent = false;
+}
+
+void Event::wait() {
+  batch->wait();
+  if (!command)
+    return;
+  command->retire();
+  queue->backlog.retire();
+}
 
 cl_int Event::status() const {
   if (!batch->isReached())
     return batch->start()->isReached() ? CL_RUNNING : CL_SUBMITTED;
   if (gate != nullptr)
     return userStatus;
+  command->isOutcomeKnown = true;
+  if (command->hasFault())
+    command->retire(); // The context's callback has the cause by now.
   if (batch->outcome() == device::Status::Abandoned)
     return CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST;
   return batch->outcome() == device::Status::Success ? CL_COMPLETE : CL_OUT_OF_RESOURCES;
@@ -38,14 +55,6 @@ void Event::callAt(cl_int stage, std::function<void(cl_int)> function) {
     callAfter({}, std::move(call));
   else
     callAfter(std::array{stage == CL_RUNNING ? batch->start() : batch}, std::move(call));
-}
-
-void callAfter(std::span<const std::shared_ptr<device::Event>> events,
-               std::function<void()> function) {
-  const std::shared_ptr<device::Queue> own = theDevice().createQueue();
-  for (const std::shared_ptr<device::Event> &event : events)
-    own->waitFor(*event);
-  own->call([function = std::move(function)](device::Status) { function(); });
 }
 
 } // namespace heddle::opencl::api

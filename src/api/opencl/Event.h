@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "api/opencl/Context.h"
+#include "api/opencl/Submission.h"
 
 #include <atomic>
 
@@ -15,12 +15,15 @@ public:
 
   /// Of a command.
   Event(const std::shared_ptr<Queue> &queue, cl_command_type type,
-        std::shared_ptr<device::Batch> batch, std::optional<Time> queued);
+        std::shared_ptr<Submission> command, std::optional<Time> queued);
   /// A user's.
   Event(std::shared_ptr<Context> context, const std::shared_ptr<device::Gate> &gate)
       : ObjectOf(std::move(context)), type(CL_COMMAND_USER), batch(gate), gate(gate.get()) {}
+  ~Event() override;
 
-  /// CL_COMPLETE and its kin, or an error.
+  void wait();
+
+  /// CL_COMPLETE and its kin, or an error. The program is taken to have seen it.
   [[nodiscard]] cl_int status() const;
   void setUserStatus(cl_int status);
   /// Calls `function` on a thread of the device's, once the event has come as far as `stage`.
@@ -32,13 +35,9 @@ public:
   const std::optional<Time> queued; ///< Only if its queue profiles.
 
 private:
+  const std::shared_ptr<Submission> command;
   device::Gate *const gate = nullptr;
   std::atomic<cl_int> userStatus = CL_SUBMITTED;
 };
-
-/// Calls `function` on a thread of the device's, once `events` are reached. It waits for no other
-/// call.
-void callAfter(std::span<const std::shared_ptr<device::Event>> events,
-               std::function<void()> function);
 
 } // namespace heddle::opencl::api

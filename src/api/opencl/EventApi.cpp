@@ -23,11 +23,8 @@ cl_int clWaitForEvents(cl_uint count, const cl_event *handles) {
     for (cl_event handle : filledListOf(count, handles, "events"))
       events.push_back(events.empty() ? unwrap<Event>(handle)
                                       : unwrapFor<Event>(*events.front(), handle));
-    for (const std::shared_ptr<Event> &event : events) {
-      event->batch->wait();
-      if (event->queue)
-        event->queue->retire();
-    }
+    for (const std::shared_ptr<Event> &event : events)
+      event->wait();
     for (std::size_t index = 0; index < events.size(); ++index)
       require(events[index]->status() == CL_COMPLETE, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST,
               "event {} of the list has failed with {}", index, events[index]->status());

@@ -116,9 +116,9 @@ void store(Memory::Description &memory, const device::Image &texels, void *hostP
   require(memory.size <= maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "the image needs {} bytes, and an object has at most {}", memory.size,
           maxAllocationBytes());
-  memory.storage = allocateStorage(memory.size, (memory.flags & hostPointerFlags) != 0
-                                                    ? device::MemoryKind::Pinned
-                                                    : device::MemoryKind::Device);
+  memory.storage = context->allocateStorage(memory.size, (memory.flags & hostPointerFlags) != 0
+                                                             ? device::MemoryKind::Pinned
+                                                             : device::MemoryKind::Device);
   if (hostPointer == nullptr)
     return;
   // The host's memory may end with the last texel.

@@ -27,9 +27,9 @@ cl_mem createBuffer(cl_context handle, const cl_mem_properties *list, cl_mem_fla
     buffer.storage = {std::shared_ptr<void>(), start};
     buffer.hostPointer = hostPointer;
   } else {
-    buffer.storage =
-        allocateStorage(size, (flags & hostPointerFlags) != 0 ? device::MemoryKind::Pinned
-                                                              : device::MemoryKind::Device);
+    buffer.storage = context->allocateStorage(size, (flags & hostPointerFlags) != 0
+                                                        ? device::MemoryKind::Pinned
+                                                        : device::MemoryKind::Device);
     if (hostPointer != nullptr)
       std::memcpy(buffer.storage.get(), hostPointer, size);
   }
@@ -75,17 +75,7 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
 
 cl_int clRetainMemObject(cl_mem memory) { return retainEntry<Memory>(memory); }
 
-cl_int clReleaseMemObject(cl_mem handle) {
-  return entry([&] {
-    const auto memory = unwrap<Memory>(handle);
-    if (memory->release(Memory::invalid) != 0)
-      return;
-    // Commands hold it, and the program may make no further call that would let it go.
-    for (const std::shared_ptr<Queue> &queue : memory->context->queues())
-      if (memory.use_count() > 1)
-        queue->retireLater();
-  });
-}
+cl_int clReleaseMemObject(cl_mem memory) { return releaseHeldEntry<Memory>(memory); }
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callback)(cl_mem, void *),
                                         void *data) {

@@ -1,5 +1,8 @@
 #include "api/opencl/Object.h"
 
+#include <pthread.h>
+
+#include <atomic>
 #include <deque>
 #include <ranges>
 #include <unordered_map>
@@ -12,6 +15,7 @@ namespace {
 struct Registry {
   static constexpr std::size_t restingCells = 65536;
 
+  std::atomic<bool> hasDestructors = false;
   std::mutex mutex;
   std::unordered_map<const void *, std::weak_ptr<Object>> objects;
   std::deque<Cell> cells;
@@ -28,7 +32,12 @@ struct Registry {
 
 /// Never destroyed: programs release objects from their own static destructors.
 Registry &registry() {
-  static auto *const instance = new Registry;
+  static auto *const instance = [] {
+    auto *made = new Registry;
+    static std::mutex &mutex = made->mutex;
+    pthread_atfork([] { mutex.lock(); }, [] { mutex.unlock(); }, [] { mutex.unlock(); });
+    return made;
+  }();
   return *instance;
 }
 
@@ -77,6 +86,9 @@ cl_uint Object::references() const {
 void Object::addDestructor(std::function<void()> callback) {
   const std::scoped_lock held(registry().mutex);
   destructors.push_back(std::move(callback));
+  registry().hasDestructors = true;
 }
+
+bool Object::areEndsWatched() { return registry().hasDestructors; }
 
 } // namespace heddle::opencl::api

@@ -34,6 +34,8 @@ public:
 
   /// They are called in reverse, when the object has given up all that it holds.
   void addDestructor(std::function<void()> callback);
+  /// Whether the program has ever added one, and so can tell when objects end.
+  [[nodiscard]] static bool areEndsWatched();
 
   const std::shared_ptr<Context> context; ///< Null for a context.
 

@@ -54,7 +54,7 @@ cl_mem clCreatePipe(cl_context handle, cl_mem_flags flags, cl_uint packetBytes, 
     Memory::Description pipe{.type = CL_MEM_OBJECT_PIPE,
                              .flags = flags != 0 ? flags : usualFlags,
                              .size = size,
-                             .storage = allocateStorage(size, device::MemoryKind::Device)};
+                             .storage = context->allocateStorage(size, device::MemoryKind::Device)};
     return std::make_shared<Pipe>(std::move(context), std::move(pipe), header)->publish();
   });
 }

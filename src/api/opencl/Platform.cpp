@@ -20,7 +20,9 @@ cl_platform_id platformHandle() {
   return reinterpret_cast<cl_platform_id>(&cell);
 }
 
-device::Device &theDevice() { return *device::devices().front(); }
+device::Device &theDevice() { return device::separateDevice(); }
+
+bool isForked() { return theDevice().fault() == device::Status::Forked; }
 
 std::size_t maxAllocationBytes() { return theDevice().properties().memoryBytes / 2; }
 

@@ -30,6 +30,8 @@ inline constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
 
 [[nodiscard]] cl_platform_id platformHandle();
 [[nodiscard]] device::Device &theDevice();
+/// In the child of a fork the device does not work, and a lock may be held for ever.
+[[nodiscard]] bool isForked();
 /// The device has a handle for each type that it is asked for as. A request finds only one.
 [[nodiscard]] cl_device_id findDevice(cl_device_type type);
 /// Refuses a handle that is none of those.

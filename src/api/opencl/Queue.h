@@ -3,9 +3,8 @@
 
 #pragma once
 
+#include "api/opencl/Backlog.h"
 #include "api/opencl/Event.h"
-
-#include <deque>
 
 namespace heddle::opencl::api {
 
@@ -30,16 +29,10 @@ public:
 
   Queue(std::shared_ptr<Context> context, cl_device_id deviceHandle,
         cl_command_queue_properties flags, PropertyList properties);
-  ~Queue() override;
 
+  // When these have waited, they report faults as Backlog does.
   void enqueue(Command command, const Events &events);
-  /// Refuses once if a command has failed that had no event to tell of it.
   void finish();
-
-  /// Lets go of what the commands that have ended hold, and reports their faults.
-  void retire();
-  /// The same, once those that it has now have ended.
-  void retireLater();
 
   [[nodiscard]] cl_command_queue_properties flags() const { return ownFlags; }
   /// Holds for the commands after those that it has now.
@@ -55,34 +48,44 @@ public:
 
   _cl_device_id *const deviceHandle;
   const PropertyList properties;
+  Backlog backlog;
 
 private:
-  struct Pending {
-    std::shared_ptr<device::Batch> batch;
-    std::vector<std::shared_ptr<const void>> holds;
-    bool hasEvent;
-  };
-
   [[nodiscard]] bool isOutOfOrder() const {
     return (ownFlags & CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE) != 0;
   }
-  /// Makes `lane` the queue for a command that comes out of order. These need `mutex` held.
-  void chooseLane(cl_command_type type, std::span<const std::shared_ptr<device::Batch>> needed);
-  /// When these are reached, so are all its commands.
-  [[nodiscard]] std::vector<std::shared_ptr<device::Event>> ends() const;
-  void reportFailure();
+  /// Makes `lane` the queue for a command that comes out of order, with `mutex` held. Returns
+  /// whether it then follows every earlier command.
+  bool chooseLane(cl_command_type type, std::span<const std::shared_ptr<device::Batch>> needed);
 
   std::atomic<cl_command_queue_properties> ownFlags;
-  std::atomic<device::Status> unreported = device::Status::Success;
 
   std::mutex mutex;
   std::shared_ptr<device::Queue> lane; ///< That of the latest command.
   std::shared_ptr<device::Batch> latest;
   std::shared_ptr<device::Batch> barrier;
-  std::deque<Pending> pending;
 };
 
 /// Refuses a queue that is on the device.
 [[nodiscard]] std::shared_ptr<Queue> hostQueue(cl_command_queue handle);
+
+/// Follows the program's last release of something that commands may hold.
+void retireCommandsOf(const Context &context);
+
+/// As releaseEntry, for a kind of object that commands hold.
+template <typename Type>
+cl_int releaseHeldEntry(typename Type::Handle handle,
+                        std::source_location function = std::source_location::current()) {
+  const auto release = [&] {
+    const auto object = unwrap<Type>(handle);
+    if (object->release(Type::invalid) != 0 || object.use_count() == 1)
+      return;
+    if constexpr (std::is_same_v<Type, Context>)
+      retireCommandsOf(*object);
+    else
+      retireCommandsOf(*object->context);
+  };
+  return entry(release, function);
+}
 
 } // namespace heddle::opencl::api

@@ -89,14 +89,7 @@ cl_int clSetCommandQueueProperty(cl_command_queue handle, cl_command_queue_prope
 
 cl_int clRetainCommandQueue(cl_command_queue queue) { return retainEntry<Queue>(queue); }
 
-cl_int clReleaseCommandQueue(cl_command_queue handle) {
-  return entry([&] {
-    // Its events may keep it for long.
-    if (const auto queue = unwrap<Queue>(handle);
-        queue->release(Queue::invalid) == 0 && queue.use_count() > 1)
-      queue->retireLater();
-  });
-}
+cl_int clReleaseCommandQueue(cl_command_queue queue) { return releaseHeldEntry<Queue>(queue); }
 
 cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info query, size_t room,
                              void *value, size_t *size) {
@@ -128,7 +121,7 @@ cl_int clGetCommandQueueInfo(cl_command_queue handle, cl_command_queue_info quer
 }
 
 cl_int clFlush(cl_command_queue queue) {
-  return entry([&] { hostQueue(queue)->retire(); });
+  return entry([&] { hostQueue(queue)->backlog.retire(); });
 }
 
 cl_int clFinish(cl_command_queue queue) {

@@ -28,13 +28,24 @@ CpuDevice::CpuBatch::CpuBatch(CpuDevice &device)
       startCount(point.count), isClosed(true) {}
 
 CpuDevice::CpuBatch::CpuBatch(CpuDevice &device, std::shared_ptr<Scope> scope,
-                              std::uint64_t startCount, Point end)
-    : Marker{std::move(end)}, scope(std::move(scope)), device(device), startCount(startCount),
-      isClosed(false) {}
+                              std::uint64_t startCount, Scheduler::Receipt receipt)
+    : Marker{std::move(receipt.end)}, scope(std::move(scope)), device(device),
+      startCount(startCount), pace(receipt.pace), isClosed(false) {}
 
 CpuDevice::CpuBatch::~CpuBatch() {
   if (!device.health.isForked())
     open(Status::Abandoned);
+}
+
+void CpuDevice::CpuBatch::wait() {
+  device.health.checkProcess();
+  device.scheduler.waitAnywhere(point);
+  device.output.flush();
+}
+
+void CpuDevice::CpuBatch::keepPace() {
+  if (pace != 0)
+    device.wait({point.timeline, pace});
 }
 
 Clock::time_point CpuDevice::CpuBatch::time() const {

@@ -35,11 +35,13 @@ private:
 class CpuDevice::CpuBatch final : public Gate, public Marker {
 public:
   explicit CpuBatch(CpuDevice &device);
-  CpuBatch(CpuDevice &device, std::shared_ptr<Scope> scope, std::uint64_t startCount, Point end);
+  CpuBatch(CpuDevice &device, std::shared_ptr<Scope> scope, std::uint64_t startCount,
+           Scheduler::Receipt receipt);
   ~CpuBatch() override;
 
   bool isReached() const override { return device.isReached(point); }
-  void wait() override { device.wait(point); }
+  void wait() override;
+  void keepPace() override;
   std::chrono::steady_clock::time_point time() const override;
   std::shared_ptr<Event> start() const override;
   Status outcome() const override { return scope->health.fault(); }
@@ -51,6 +53,7 @@ public:
 private:
   CpuDevice &device;
   const std::uint64_t startCount;
+  const std::uint64_t pace = 0;
   std::atomic<bool> isClosed;
 };
 

@@ -36,6 +36,13 @@ bool CpuDevice::CpuQueue::hasCommands() const {
   return timeline->completed < submitted;
 }
 
+Point CpuDevice::CpuQueue::submit(Command command) {
+  auto [end, pace] = device.scheduler.submit(timeline, {&command, 1});
+  if (pace != 0)
+    device.scheduler.wait({timeline, pace});
+  return std::move(end);
+}
+
 std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health &scope, const Launch &launch) const {
   LaunchPlan plan = device.plan(scope, launch);
   if (plan.image.enqueues == 0)
@@ -175,8 +182,9 @@ std::shared_ptr<Batch> CpuDevice::CpuQueue::submit(std::span<const Work> work,
   }
   commands.emplace_back(Boundary{scope});
 
-  const Point end = device.scheduler.submit(timeline, commands);
-  return std::make_shared<CpuBatch>(device, scope, end.count - (commands.size() - started), end);
+  Scheduler::Receipt receipt = device.scheduler.submit(timeline, commands);
+  const std::uint64_t startCount = receipt.end.count - (commands.size() - started);
+  return std::make_shared<CpuBatch>(device, scope, startCount, std::move(receipt));
 }
 
 std::shared_ptr<Event> CpuDevice::CpuQueue::signal() {

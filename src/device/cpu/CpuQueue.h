@@ -29,7 +29,8 @@ public:
 private:
   [[nodiscard]] Point end() const { return {timeline, timeline->submitted}; }
   [[nodiscard]] bool hasCommands() const;
-  Point submit(Command command) { return device.scheduler.submit(timeline, {&command, 1}); }
+  /// Waits if the queue is far behind.
+  Point submit(Command command);
   // These check a request. They give null if there is nothing to do.
   [[nodiscard]] std::unique_ptr<Job> jobFor(Health &scope, const Launch &launch) const;
   [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Copy &copy);

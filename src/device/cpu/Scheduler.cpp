@@ -28,12 +28,12 @@ bool isCall(const Command &command) {
   return std::holds_alternative<HostFunction>(command) || std::holds_alternative<Loop>(command);
 }
 
-/// Whether the command waits for a point that is yet to be reached.
-bool isBlocked(const Command &command) {
-  if (const auto *loop = std::get_if<Loop>(&command))
-    return loop->awaited && !loop->awaited->isReached();
-  const auto *point = std::get_if<Point>(&command);
-  return point != nullptr && !point->isReached();
+/// The point that the command waits for, if that is yet to be reached.
+const Point *blockerOf(const Command &command) {
+  const auto *loop = std::get_if<Loop>(&command);
+  const Point *point =
+      loop != nullptr && loop->awaited ? &*loop->awaited : std::get_if<Point>(&command);
+  return point != nullptr && !point->isReached() ? point : nullptr;
 }
 
 void cross(Timeline &timeline, Scope &scope) {
@@ -64,7 +64,8 @@ Lock Scheduler::acquire() {
   return lock;
 }
 
-Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, std::span<Command> commands) {
+Scheduler::Receipt Scheduler::submit(const std::shared_ptr<Timeline> &timeline,
+                                     std::span<Command> commands) {
   Lock lock = acquire();
   for (const Command &command : commands) {
     if (std::holds_alternative<std::unique_ptr<Job>>(command))
@@ -79,11 +80,12 @@ Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, std::span<Com
     timeline->entries.push_back({std::move(command), heldBytes});
     timeline->heldBytes += heldBytes;
   }
-  Point point{timeline, timeline->submitted += commands.size()};
+  const Point point{timeline, timeline->submitted += commands.size()};
   if (timeline->entries.size() == commands.size()) {
     timeline->busyIndex = busy.size();
     busy.push_back(timeline);
     advance(*timeline);
+    resumeUnblocked();
     // This thread may be about to wait, and so to help: one worker is enough to make a start.
     pool.dispatch(1);
   }
@@ -93,10 +95,7 @@ Point Scheduler::submit(const std::shared_ptr<Timeline> &timeline, std::span<Com
       backlog > maxEntries || timeline->heldBytes > maxHeldBytes || busy.size() > maxBusyTimelines;
   // It may be for this very thread to open the gate.
   const bool mayWait = closedGates == 0 && !isInHostFunction;
-  lock.unlock();
-  if (isFarAhead && mayWait)
-    wait({timeline, point.count - backlog / 2});
-  return point;
+  return {point, isFarAhead && mayWait ? point.count - (backlog / 2) : 0};
 }
 
 Point Scheduler::closeGate() {
@@ -128,8 +127,9 @@ void Scheduler::advance(Timeline &timeline) {
       **timestamp = Clock::now();
     } else if (const auto *boundary = std::get_if<Boundary>(&command)) {
       cross(timeline, *boundary->scope);
-    } else if (isBlocked(command)) {
-      return blocked.push_back(&timeline);
+    } else if (const Point *point = blockerOf(command)) {
+      point->timeline->waiters.emplace(point->count, &timeline);
+      return;
     } else if (isCall(command)) {
       return callLater(timeline);
     }
@@ -148,7 +148,10 @@ void Scheduler::completeFirst(Timeline &timeline) {
 }
 
 void Scheduler::countCompletion(Timeline &timeline) {
-  if (timeline.completed.fetch_add(1, std::memory_order_release) + 1 >= timeline.wakeAt) {
+  const std::uint64_t count = timeline.completed.fetch_add(1, std::memory_order_release) + 1;
+  for (auto &waiters = timeline.waiters; !waiters.empty() && waiters.begin()->first <= count;)
+    unblocked.push_back(waiters.extract(waiters.begin()).mapped());
+  if (count >= timeline.wakeAt) {
     timeline.wakeAt = UINT64_MAX;
     progress.notify_all();
   }
@@ -161,27 +164,20 @@ void Scheduler::onEnd(Timeline &timeline) {
 }
 
 void Scheduler::resumeUnblocked() {
-  // A timeline that goes on may free one that came before it in the list.
-  for (bool wasFreed = true; wasFreed;) {
-    wasFreed = false;
-    for (std::size_t index = 0; index < blocked.size();) {
-      Timeline &waiter = *blocked[index];
-      if (!isBlocked(waiter.entries.front().command)) {
-        blocked.erase(blocked.begin() + index);
-        advance(waiter);
-        wasFreed = true;
-      } else {
-        ++index;
-      }
-    }
-  }
+  // A timeline that goes on may free others.
+  for (; !unblocked.empty(); unblocked.pop_front())
+    advance(*unblocked.front());
 }
 
 void Scheduler::wait(const Point &point) {
+  if (isInHostFunction && !point.isReached())
+    throw Failure(Status::NotPermitted);
+  waitAnywhere(point);
+}
+
+void Scheduler::waitAnywhere(const Point &point) {
   if (point.isReached())
     return;
-  if (isInHostFunction)
-    throw Failure(Status::NotPermitted);
   Timeline &timeline = *point.timeline;
   const bool canHelp = FaultHandler::prepareThread();
 

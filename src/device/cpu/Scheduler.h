@@ -8,6 +8,7 @@
 #include "device/cpu/WorkerPool.h"
 
 #include <chrono>
+#include <map>
 #include <optional>
 #include <span>
 #include <variant>
@@ -61,6 +62,8 @@ struct Timeline : Task {
   Scope *scope = nullptr; ///< That of the first entry, if it has one.
   /// The earliest count that a sleeping host thread waits for.
   std::uint64_t wakeAt = UINT64_MAX;
+  /// The timelines whose first command waits for a point of this one, by its count.
+  std::multimap<std::uint64_t, Timeline *> waiters;
 };
 
 inline bool Point::isReached() const {
@@ -73,9 +76,12 @@ public:
   /// Waits for every command.
   ~Scheduler();
 
-  /// Takes the commands, and returns the point just after them. Waits if the timeline is far
-  /// behind.
-  Point submit(const std::shared_ptr<Timeline> &timeline, std::span<Command> commands);
+  struct Receipt {
+    Point end;              ///< Just after the commands.
+    std::uint64_t pace = 0; ///< If the timeline is far behind, the count for the host to wait for.
+  };
+  [[nodiscard]] Receipt submit(const std::shared_ptr<Timeline> &timeline,
+                               std::span<Command> commands);
 
   /// A point that is reached when it is given to openGate, which must happen once.
   [[nodiscard]] Point closeGate();
@@ -84,6 +90,8 @@ public:
   /// These two fail with NotPermitted in a host function, and do not look at the device's fault.
   void wait(const Point &point);
   void waitForAll();
+  /// As `wait`, in a host function too.
+  void waitAnywhere(const Point &point);
   /// Returns at once when no command is left.
   void waitForAllAtMost(std::chrono::milliseconds time);
   /// Waits until no command is left, and calls `function` before another can start.
@@ -113,7 +121,7 @@ private:
   std::mutex mutex;
   std::condition_variable progress;
   std::vector<std::shared_ptr<Timeline>> busy; ///< Those that have commands.
-  std::vector<Timeline *> blocked;             ///< Those whose first command waits for a point.
+  std::deque<Timeline *> unblocked;            ///< Those whose awaited point has just been reached.
   std::size_t closedGates = 0;
 
   std::deque<Timeline *> calls; ///< Those whose first command is a host function, yet to be called.

@@ -235,6 +235,13 @@ TEST(Fault, WithoutAnEventFailsTheNextWaitOnce) {
   check(enqueue(queue(), kernelOf(build(poke), "poke", out, wild), {{64}}));
   EXPECT_EQ(clFinish(queue()), CL_OUT_OF_RESOURCES);
   EXPECT_EQ(clFinish(queue()), CL_SUCCESS);
+
+  // So it is with an event that the program drops unseen.
+  cl_event event = nullptr;
+  check(enqueue(queue(), kernelOf(build(poke), "poke", out, wild), {{64}}, {}, &event));
+  check(clReleaseEvent(event));
+  EXPECT_THROW(std::ignore = out.read(), std::runtime_error);
+  EXPECT_EQ(clFinish(queue()), CL_SUCCESS);
 }
 
 TEST(NativeKernel, GetsACopyOfItsArgumentsWithAddresses) {

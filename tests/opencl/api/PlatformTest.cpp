@@ -108,6 +108,29 @@ TEST(Context, EndsWithItsLastObjectAndCallsBackInReverse) {
   EXPECT_THAT(calls, ElementsAre(2, 1));
 }
 
+TEST(Context, OutlivesItsCommands) {
+  static std::atomic<bool> mayEnd = false;
+  Mailbox<bool> ended;
+  {
+    cl_device_id only = device();
+    const Context own = create(clCreateContext, nullptr, 1, &only, nullptr, nullptr);
+    const auto tell = [](cl_context, void *box) { Mailbox<bool>::put(box, mayEnd); };
+    check(clSetContextDestructorCallback(own, tell, &ended));
+    const Queue queue = create(clCreateCommandQueue, own.get(), only, 0);
+    const auto linger = [](void *) { mayEnd.wait(false); };
+    check(
+        clEnqueueNativeKernel(queue, linger, nullptr, 0, 0, nullptr, nullptr, 0, nullptr, nullptr));
+  }
+  mayEnd = true;
+  mayEnd.notify_all();
+  EXPECT_TRUE(ended.take());
+}
+
+TEST(Fork, FailsTheChildsCalls) {
+  check(clFinish(queue()));
+  EXPECT_EXIT(_exit(-clFinish(queue())), testing::ExitedWithCode(-CL_OUT_OF_RESOURCES), "");
+}
+
 TEST(Handle, IsRefusedWhenItIsReleasedOrOfAnotherKind) {
   cl_mem buffer = create(clCreateBuffer, context(), 0, 4, nullptr);
   check(clRetainMemObject(buffer));

@@ -189,6 +189,44 @@ TEST(Callback, MayReleaseAnotherCommand) {
   EXPECT_THAT(value.read(), ElementsAre(2));
 }
 
+TEST(Callback, MayWaitForACommand) {
+  static const Buffer<cl_int> value({8});
+  Mailbox<cl_int> box;
+  const Event gate = userEvent();
+  const auto read = [](cl_event, cl_int, void *to) { Mailbox<cl_int>::put(to, value.read()[0]); };
+  check(clSetEventCallback(gate, CL_COMPLETE, read, &box));
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  EXPECT_EQ(box.take(), 8);
+}
+
+TEST(Callback, MayUseAQueueThatIsFarBehind) {
+  const Queue own = queueWith(0);
+  const Buffer<cl_int> value(1);
+  const auto flush = [](cl_command_queue queue, auto...) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    clFlush(queue);
+  };
+  check(clEnqueueSVMFree(own, 0, nullptr, flush, nullptr, 0, nullptr, nullptr));
+  for (cl_int step = 1; step <= 5000; ++step)
+    setFirst(own, value, step);
+  check(clFinish(own));
+  EXPECT_THAT(value.read(), ElementsAre(5000));
+}
+
+TEST(OutOfOrder, FreesTheMemoryOfCommandsThatPassOneThatWaits) {
+  const Queue own = queueWith(outOfOrder);
+  const Buffer<cl_int> slow(1);
+  const Event gate = userEvent();
+  setFirst(own, slow, 1, {gate});
+  const auto most = ask<cl_ulong>(clGetDeviceInfo, device(), CL_DEVICE_MAX_MEM_ALLOC_SIZE);
+  for (int round = 0; round < 8; ++round) {
+    const Memory huge = create(clCreateBuffer, context(), 0, most / 2, nullptr);
+    EXPECT_EQ(waitFor(setFirst(own, huge, round)), CL_SUCCESS);
+  }
+  check(clSetUserEventStatus(gate, CL_COMPLETE));
+  check(clFinish(own));
+}
+
 TEST(Profiling, GivesOrderedTimesOnTheDevicesClock) {
   const Queue own = queueWith(CL_QUEUE_PROFILING_ENABLE);
   const Buffer<cl_int> value(1);
