@@ -8,6 +8,7 @@
 
 #include <algorithm>
 #include <cctype>
+#include <regex>
 
 namespace heddle::opencl {
 namespace {
@@ -164,7 +165,10 @@ private:
 } // namespace
 
 BuildOptions BuildOptions::parse(std::string_view text, Step step) {
-  return parse(cc::splitWords(text), step);
+  // A shell would take the quotes off a character constant. Other drivers keep them.
+  static const std::regex character(R"(='(\\?)([^'"\s\\])'(?=\s|$))");
+  return parse(cc::splitWords(std::regex_replace(std::string(text), character, R"(=\'$1$1$2\')")),
+               step);
 }
 
 BuildOptions BuildOptions::parse(std::span<const std::string> words, Step step) {

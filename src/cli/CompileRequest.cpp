@@ -89,6 +89,9 @@ Target targetOf(const std::optional<std::string> &output, const std::optional<st
     const fs::path extension = fs::path(output.value_or("")).extension();
     if (extension == ".spv")
       return Target::SpirV;
+    if (extension == ".glsl" || extension == ".hlsl")
+      usageError(fmt::format("'{}' names a target that is none of {}", *output,
+                             fmt::join(targetNames, ", ")));
     return extension == ".ptx" ? Target::Ptx : Target::Host;
   }
   const auto *name = std::ranges::find(targetNames, *given);

@@ -61,7 +61,8 @@ void addSettingOptions(CLI::App &app) {
 }
 
 void run(const Arguments &arguments) {
-  CLI::App app("Runs TARGET: a CUDA source, which is compiled and cached, or any program.\n"
+  CLI::App app("Runs TARGET: a CUDA source, which is compiled and cached, or any program,\n"
+               "with Heddle as its CUDA and OpenCL device.\n"
                "Everything after TARGET belongs to the program.",
                "heddle run");
   struct Formatter : CLI::Formatter {
@@ -106,7 +107,7 @@ void run(const Arguments &arguments) {
 }
 
 void env(const Arguments &arguments) {
-  CLI::App app("Prints the exports that make Heddle a shell's CUDA.", "heddle env");
+  CLI::App app("Prints the exports that make Heddle a shell's CUDA and OpenCL.", "heddle env");
   app.footer("Examples:\n"
              "  eval \"$(heddle env)\"\n"
              "  heddle env --plain >> \"$GITHUB_ENV\"");
@@ -145,13 +146,15 @@ constexpr auto commands = std::to_array<Command>({
     {"cc", "NVCC-ARGUMENTS...", "Compile and link CUDA C++, as nvcc would", ccCommand},
     {"compile", "[OPTIONS] FILE [-o OUT]", "Check a kernel, or compile it ahead of time",
      compileCommand},
-    {"env", "[--plain]", "Make Heddle this shell's nvcc and CUDA", env},
+    {"env", "[--plain]", "Make Heddle this shell's nvcc, CUDA and OpenCL", env},
     {"devices", "[--json]", "Show the devices", devices},
     {"cache", "info|clear", "Show or empty the cache of compiled code", cache},
 });
 
 void printHelp(std::FILE *stream) {
-  fmt::print(stream, "Heddle is a GPU in software: it runs CUDA programs on the CPU.\n\nUsage:\n");
+  fmt::print(
+      stream,
+      "Heddle is a GPU in software: it runs CUDA and OpenCL programs on the CPU.\n\nUsage:\n");
   for (const Command &command : commands)
     fmt::print(stream, "  heddle {:<8}{:<28}{}\n", command.name, command.usage, command.summary);
   fmt::print(stream, R"-(  heddle COMMAND --help

@@ -10,7 +10,8 @@
 namespace heddle::opencl::api {
 namespace {
 
-thread_local Entry *innermost = nullptr;
+// GCC 12's LeakSanitizer crashes on a library's thread-local block that lies 16 bytes into a page.
+alignas(64) thread_local Entry *innermost = nullptr;
 
 cl_int codeOf(device::Status status) {
   using enum device::Status;

@@ -103,7 +103,8 @@ void share(Memory::Description &memory, const ImageFormat &format) {
 }
 
 /// Gives `memory` bytes of its own, or the host's.
-void store(Memory::Description &memory, const device::Image &texels, void *hostPointer) {
+void store(const Context &context, Memory::Description &memory, const device::Image &texels,
+           void *hostPointer) {
   if ((memory.flags & CL_MEM_USE_HOST_PTR) != 0) {
     // Kernels read such texels as halves of aligned words.
     require(device::layoutOf(texels.format).bytes != 2 ||
@@ -116,9 +117,9 @@ void store(Memory::Description &memory, const device::Image &texels, void *hostP
   require(memory.size <= maxAllocationBytes(), CL_MEM_OBJECT_ALLOCATION_FAILURE,
           "the image needs {} bytes, and an object has at most {}", memory.size,
           maxAllocationBytes());
-  memory.storage = context->allocateStorage(memory.size, (memory.flags & hostPointerFlags) != 0
-                                                             ? device::MemoryKind::Pinned
-                                                             : device::MemoryKind::Device);
+  memory.storage = context.allocateStorage(memory.size, (memory.flags & hostPointerFlags) != 0
+                                                            ? device::MemoryKind::Pinned
+                                                            : device::MemoryKind::Device);
   if (hostPointer == nullptr)
     return;
   // The host's memory may end with the last texel.
@@ -161,7 +162,7 @@ cl_mem createImage(cl_context handle, const Request &request) {
   if (memory.parent)
     share(memory, format);
   else
-    store(memory, texels, request.hostPointer);
+    store(*context, memory, texels, request.hostPointer);
   texels.base = memory.storage.get();
   return std::make_shared<Image>(std::move(context), std::move(memory), format, texels)->publish();
 }

@@ -148,6 +148,9 @@ std::shared_ptr<const device::TaskRules> Kernel::taskRules() const {
 
 void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &range,
                      const device::Shape &group, const Events &events) const {
+  require(facts.privateBytes <= limits::privateBytes, CL_OUT_OF_RESOURCES,
+          "a work-item of '{}' needs {} bytes of private memory, and has {}", facts.name,
+          facts.privateBytes, limits::privateBytes);
   Arguments given = snapshot();
   Command command{.type = type, .holds = {build->loaded}};
   std::size_t bytes = code.description().staticSharedBytes;

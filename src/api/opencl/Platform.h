@@ -9,6 +9,7 @@ namespace heddle::opencl::api {
 
 namespace limits {
 inline constexpr std::size_t localBytes = 64 * 1024;
+inline constexpr std::size_t privateBytes = 4 << 20;
 inline constexpr std::size_t parameterBytes = 4096;
 /// Of sub-buffers, and of long16, the largest type.
 inline constexpr std::size_t alignment = 128;

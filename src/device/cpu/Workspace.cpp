@@ -79,8 +79,10 @@ void Workspace::reportFault() {
   if (!plan().health.raise(status) || status == Status::Assertion)
     return;
   const auto [x, y, z] = ownContext.blockId;
-  const std::string where =
-      status == Status::IllegalAddress ? fmt::format(", address {}", faultAddress) : "";
+  // The processor also gives null for an address that is beyond all memory.
+  const std::string where = status == Status::IllegalAddress && faultAddress != nullptr
+                                ? fmt::format(", address {}", faultAddress)
+                                : "";
   std::fputs(fmt::format("heddle: error: {}: {}, block [{},{},{}]{}\n", Failure(status).what(),
                          demangle(plan().kernelName), x, y, z, where)
                  .c_str(),

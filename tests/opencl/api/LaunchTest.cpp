@@ -126,6 +126,12 @@ TEST(Launch, RefusesWrongRanges) {
   EXPECT_EQ(clFinish(queue()), CL_SUCCESS);
 }
 
+TEST(Launch, RefusesTooMuchPrivateMemory) {
+  const Program program = build("kernel void k(int n) { volatile int x[50000000]; x[n] = 1; }");
+  EXPECT_EQ(enqueue(queue(), kernelOf(program, "k", 1), {{64}}), CL_OUT_OF_RESOURCES);
+  EXPECT_THAT(takeSentence(), HasSubstr("needs 200000000 bytes of private memory"));
+}
+
 constexpr const char *withArguments = R"(
   typedef struct { char tag; double value; } Pair;
   kernel void k(global long *out, char small, Pair pair, int3 three, local int *first,

@@ -26,6 +26,10 @@ TEST(Options, AllOfTheSpecificationsAreTaken) {
   EXPECT_EQ(resultOf(linked({object}, maths.c_str())), 14);
 }
 
+TEST(Options, KeepTheQuotesOfACharacter) {
+  EXPECT_EQ(resultOf(build(kernelGiving("A + B + C"), R"(-DA='a' -D B='\n' -DC='1 + 2')")), 110);
+}
+
 TEST(Options, WrongOnesAreNamed) {
   for (const char *option : {"-cl-fastest", "-D", "-I", "-cl-std=CL2.5", "-create-library", "-x",
                              "-load", "-Wl,-z", "@file", "-spir-std=9"}) {
