@@ -217,10 +217,12 @@ int main(int argc, char **argv) {
                               clEnumValN(Isa::Sse4, "sse4", "")));
   cl::list<unsigned> block("block", cl::CommaSeparated, cl::desc("X,Y,Z; 0 is any extent"));
   cl::opt<bool> hugeGrid("huge-grid");
+  cl::opt<bool> partOfRange("part-of-range");
   cl::ParseCommandLineOptions(argc, argv);
 
   try {
     heddle::Options options{{}, lanes, {.isa = isa, .hugeGrid = hugeGrid}};
+    options.variant.partOfRange = partOfRange;
     for (const StringRef pass : split(passes, ','))
       options.passes.push_back(pass.str());
     for (auto [extent, given] : zip(options.variant.blockSize, block))

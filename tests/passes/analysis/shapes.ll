@@ -90,3 +90,16 @@ done:
   %last = phi i32 [%i, %body]
   ret void
 }
+
+; CHECK-LABEL: @matches:
+define ptx_kernel void @matches(i64 %key) {
+  %x = call i32 @heddle.thread.index()
+  %own = zext i32 %x to i64
+  ; CHECK: %same: uniform
+  %same = call i32 @heddle.warp.match(i32 -1, i64 %key)
+  ; CHECK: %keys.differ: varying
+  %keys.differ = call i32 @heddle.warp.match(i32 -1, i64 %own)
+  ; CHECK: %members.differ: varying
+  %members.differ = call i32 @heddle.warp.match(i32 %x, i64 %key)
+  ret void
+}

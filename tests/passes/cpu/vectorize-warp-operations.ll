@@ -54,3 +54,13 @@ define ptx_kernel void @counting_barrier(ptr %p, i32 %n) {
   store i32 %count, ptr %p
   ret void
 }
+
+; CHECK-LABEL: @uniform_match(
+; CHECK-SAME: i32 [[MEMBERS:%[^,]+]],
+; CHECK-NOT: x i64>
+; CHECK: store i32 [[MEMBERS]],
+define ptx_kernel void @uniform_match(ptr %p, i32 %members, i64 %key) {
+  %m = call i32 @heddle.warp.match(i32 %members, i64 %key)
+  store i32 %m, ptr %p
+  ret void
+}

@@ -54,3 +54,20 @@ define void @long_move_has_two_directions(ptr addrspace(3) %to, ptr %from, i64 %
   call void @llvm.memmove.p3.p0.i64(ptr addrspace(3) %to, ptr %from, i64 %n, i1 false)
   ret void
 }
+
+; CHECK-LABEL: @long_fill_of_bytes_is_never_unrolled(
+; CHECK: store i8
+; CHECK: br i1 {{.*}}, !llvm.loop
+define void @long_fill_of_bytes_is_never_unrolled(ptr %to) {
+  call void @llvm.memset.p0.i64(ptr %to, i8 0, i64 128, i1 false)
+  ret void
+}
+
+; CHECK-LABEL: @long_copy_of_words_may_be(
+; CHECK: phi i64
+; CHECK: store i32
+; CHECK-NOT: !llvm.loop
+define void @long_copy_of_words_may_be(ptr %to, ptr %from) {
+  call void @llvm.memcpy.p0.p0.i64(ptr align 4 %to, ptr align 4 %from, i64 512, i1 false)
+  ret void
+}
