@@ -98,23 +98,20 @@ void Kernel::setAddress(cl_uint index, const void *address) {
   store(index, {}, static_cast<const void *>(&address), sizeof address);
 }
 
-std::size_t Kernel::placeLocals(Arguments &given) const {
-  std::uint64_t end = 0;
+LocalLayout Kernel::placeLocals(Arguments &given) const {
+  LocalLayout layout(code.description());
   for (std::size_t index = 0; index < given.slots.size(); ++index) {
     if (given.slots[index].localBytes == 0)
       continue;
-    end = (end + localAlignment - 1) / localAlignment * localAlignment;
-    std::memcpy(&given.bytes[code.description().parameters[index].offset], &end, sizeof end);
-    end += std::min<std::size_t>(given.slots[index].localBytes, UINT32_MAX);
+    const std::uint64_t offset = layout.place(given.slots[index].localBytes);
+    std::memcpy(&given.bytes[code.description().parameters[index].offset], &offset, sizeof offset);
   }
-  return end;
+  return layout;
 }
 
 std::size_t Kernel::localBytes() const {
-  std::size_t bytes = code.description().staticSharedBytes;
-  for (const Slot &slot : snapshot().slots)
-    bytes += std::min<std::size_t>(slot.localBytes, UINT32_MAX);
-  return bytes;
+  Arguments given = snapshot();
+  return placeLocals(given).usedBytes();
 }
 
 std::size_t Kernel::maxGroupSize() const {
@@ -153,23 +150,22 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
           facts.privateBytes, limits::privateBytes);
   Arguments given = snapshot();
   Command command{.type = type, .holds = {build->loaded}};
-  std::size_t bytes = code.description().staticSharedBytes;
   for (std::size_t index = 0; const Slot &slot : given.slots) {
     require(slot.isSet, CL_INVALID_KERNEL_ARGS, "argument {} of '{}' has not been set", index,
             facts.name);
     if (slot.object)
       require(command.holds.emplace_back(slot.object->lock()) != nullptr, CL_INVALID_KERNEL_ARGS,
               "the object that is argument {} of '{}' has been released", index, facts.name);
-    bytes += std::min<std::size_t>(slot.localBytes, UINT32_MAX);
     ++index;
   }
-  require(bytes <= limits::localBytes, CL_OUT_OF_RESOURCES,
-          "'{}' needs {} bytes of local memory, and there are {}", facts.name, bytes,
+  const LocalLayout locals = placeLocals(given);
+  require(locals.usedBytes() <= limits::localBytes, CL_OUT_OF_RESOURCES,
+          "'{}' needs {} bytes of local memory, and there are {}", facts.name, locals.usedBytes(),
           limits::localBytes);
 
   const device::Launch model{.kernel = &code,
                              .block = group,
-                             .dynamicSharedBytes = placeLocals(given),
+                             .dynamicSharedBytes = locals.dynamicBytes(),
                              .arguments = given.bytes,
                              .tasks = taskRules()};
   for (const device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))

@@ -5,6 +5,7 @@
 #include "api/opencl/Program.h"
 #include "api/opencl/Queue.h"
 #include "device/Range.h"
+#include "module/LocalLayout.h"
 
 namespace heddle::opencl::api {
 
@@ -54,8 +55,8 @@ private:
   /// For the kernels that it enqueues.
   [[nodiscard]] std::shared_ptr<const device::TaskRules> taskRules() const;
   void store(cl_uint index, Slot slot, const void *value, std::size_t size);
-  /// Gives each local argument its offset, and returns where they end.
-  std::size_t placeLocals(Arguments &given) const;
+  /// Gives each local argument its offset.
+  LocalLayout placeLocals(Arguments &given) const;
 
   const std::shared_ptr<const Program::Build> build;
   device::Kernel &code;

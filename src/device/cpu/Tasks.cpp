@@ -4,7 +4,7 @@
 #include "device/cpu/LaunchJob.h"
 #include "device/cpu/Mapping.h"
 #include "device/cpu/RoutineJob.h"
-#include "module/OpenClProgram.h"
+#include "module/LocalLayout.h"
 #include "support/Sizes.h"
 
 #include <algorithm>
@@ -159,17 +159,15 @@ Tasks::Result Tasks::describeLaunch(const TaskRequest &request, Pending &pending
   std::memcpy(closure, request.closure.data(), request.closure.size());
   pending.arguments.push_back(reinterpret_cast<std::uintptr_t>(closure));
 
-  Launch model{.kernel = kernel, .block = shape->second, .arguments = {}};
-  std::size_t used = kernel->description().staticSharedBytes;
-  for (const std::uint64_t given : request.sharedSizes) {
-    const std::size_t size = std::min<std::uint64_t>(given, UINT32_MAX);
-    pending.arguments.push_back(roundUp(model.dynamicSharedBytes, opencl::localAlignment));
-    model.dynamicSharedBytes = pending.arguments.back() + size;
-    used += size;
-  }
-  if (used > rules->maxSharedBytes)
+  opencl::LocalLayout locals(kernel->description());
+  for (const std::uint64_t bytes : request.sharedSizes)
+    pending.arguments.push_back(locals.place(bytes));
+  if (locals.usedBytes() > rules->maxSharedBytes)
     return Result::OutOfResources;
-  model.arguments = std::as_bytes(std::span(pending.arguments));
+  const Launch model{.kernel = kernel,
+                     .block = shape->second,
+                     .dynamicSharedBytes = locals.dynamicBytes(),
+                     .arguments = std::as_bytes(std::span(pending.arguments))};
   try {
     tree.planner.validate(model);
     pending.grids = cutIntoGrids(model, shape->first, tree.planner.properties);
