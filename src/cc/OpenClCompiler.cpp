@@ -65,25 +65,20 @@ Words featureFlags() {
   return flags;
 }
 
-Words commonFlags() {
-  // -O1 keeps the bodies of inline functions. Kernels pun types freely, so types tell nothing of
-  // aliases. The verifier would refuse clang's own comparisons of handles, which readSpir mends.
-  // Brackets any deeper would overflow clang's stack.
-  return split(
-      "-triple spir64-unknown-unknown -emit-llvm-bc -O1 -funroll-loops -disable-llvm-passes "
-      "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
-      "-fdebug-compilation-dir=. -fno-temp-file -disable-llvm-verifier -fbracket-depth 1000",
-      " ");
-}
+fs::path pluginPath() { return installation::libraryDirectory() / "libheddle-opencl-plugin.so"; }
 
-/// All of clang's flags but those that name files.
+/// All of clang's flags but those that name files. The plugin writes the bitcode, unoptimised.
 Words flagsFor(const BuildOptions &options) {
+  // -O1 keeps the bodies of inline functions. Kernels pun types freely, so types tell nothing of
+  // aliases. Brackets any deeper would overflow clang's stack.
   Words flags =
-      commonFlags() + split("-debug-info-kind=line-tables-only -cl-std=CL1.2 -cl-kernel-arg-info "
-                            "-fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti "
-                            "-fno-threadsafe-statics -nostdsysteminc -ferror-limit 20 "
-                            "-fshow-skipped-includes -Wno-null-character",
-                            " ");
+      split("-triple spir64-unknown-unknown -emit-llvm-bc -O1 -funroll-loops -disable-llvm-passes "
+            "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
+            "-fdebug-compilation-dir=. -fno-temp-file -fbracket-depth 1000 "
+            "-debug-info-kind=line-tables-only -cl-std=CL1.2 -cl-kernel-arg-info "
+            "-fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti -fno-threadsafe-statics "
+            "-nostdsysteminc -ferror-limit 20 -fshow-skipped-includes -Wno-null-character",
+            " ");
   // Programs were written for drivers whose older clang only warned of careless conversions.
   if (std::ranges::count(options.compilerArguments, "-Werror") == 0)
     flags = flags + Words{"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"};
@@ -205,31 +200,10 @@ Compilation ClangRun::run() {
   Words arguments = flagsFor(options) + headerFlags;
   for (const std::string &folder : folders)
     arguments.push_back("-I" + folder);
-  arguments = arguments + Words{"-load",
-                                installation::libraryDirectory() / "libheddle-opencl-plugin.so",
-                                "-include",
-                                prelude.procPath(),
-                                "-header-include-file",
-                                includeList.procPath(),
-                                "-remap-file",
-                                name + ";" + text.procPath().string(),
-                                "-x",
-                                isCpp(options) ? "clcpp" : "cl",
-                                name};
-  Compilation compilation = runClang(arguments);
-  if (!compilation.unit || !isCpp(options) ||
-      compilation.unit->code.find("__dtor_") == std::string::npos)
-    return compilation;
-
-  // clang calls a variable's destructor with an argument of the wrong type. As bitcode that cannot
-  // be read; as text it can, and readSpir mends it.
-  *std::ranges::find(arguments, "-emit-llvm-bc") = "-emit-llvm";
-  Compilation printed = runClang(arguments);
-  if (!printed.unit)
-    return printed;
-  const File listing = File::inMemory("heddle-listing", printed.unit->code);
-  Compilation assembled = runClang(commonFlags() + Words{"-x", "ir", listing.procPath()});
-  return {std::move(assembled.unit), compilation.log + assembled.log};
+  return runClang(arguments + Words{"-load", pluginPath(), "-include", prelude.procPath(),
+                                    "-header-include-file", includeList.procPath(), "-remap-file",
+                                    name + ";" + text.procPath().string(), "-x",
+                                    isCpp(options) ? "clcpp" : "cl", name});
 }
 
 Words ClangRun::included() const {
@@ -267,8 +241,9 @@ Words ClangRun::filesSought() const {
 
 Compilation compile(const Source &source, const BuildOptions &options,
                     std::span<const Source> headers) {
+  static const std::string plugin = installation::buildId(pluginPath());
   DigestBuilder command;
-  command.add("opencl-c").add(compilerIdentity()).add(options.folders.size());
+  command.add("opencl-c").add(compilerIdentity()).add(plugin).add(options.folders.size());
   bool isRepeatable = true;
   const auto depend = [&](std::string_view text) {
     command.add(text);

@@ -23,9 +23,7 @@ struct BuildOptions {
   std::vector<std::string> folders;           ///< Of -I.
   std::string macros;                         ///< -D and -U, as directives.
   bool createsLibrary = false;
-  bool describesArguments = false;
-  bool needsUniformGroups = false; ///< Even where the code is IL, which allows others.
-  bool isForDebugging = false;     ///< enqueue_kernel tells why it fails.
+  Traits traits;
 
   /// These throw Error, naming the option that is unknown, malformed or out of place.
   [[nodiscard]] static BuildOptions parse(std::string_view text, Step step);

@@ -20,6 +20,7 @@ struct Switch {
   std::string_view name;
   Use use;
   std::string_view forClang;
+  std::uint32_t traits = 0;
 };
 
 // clang-format off
@@ -28,11 +29,11 @@ constexpr Switch switches[] = {
     {"-cl-fp32-correctly-rounded-divide-sqrt", Use::Compile, "-cl-fp32-correctly-rounded-divide-sqrt"},
     {"-cl-opt-disable",                        Use::Compile, "-ffp-contract=off -default-function-attr opencl-opt-disable"},
     {"-cl-strict-aliasing",                    Use::Compile, ""},
-    {"-cl-uniform-work-group-size",            Use::Compile, "-cl-uniform-work-group-size"},
+    {"-cl-uniform-work-group-size",            Use::Compile, "-cl-uniform-work-group-size", Traits::NeedsUniformGroups},
     {"-cl-mad-enable",                         Use::Compile, "-cl-mad-enable"},
-    {"-cl-kernel-arg-info",                    Use::Compile, ""},
+    {"-cl-kernel-arg-info",                    Use::Compile, "", Traits::DescribesArguments},
     {"-w",                                     Use::Compile, "-w"},
-    {"-g",                                     Use::Compile, "-debug-info-kind=limited"},
+    {"-g",                                     Use::Compile, "-debug-info-kind=limited", Traits::IsForDebugging},
     {"-cl-denorms-are-zero",                   Use::Either,  ""},
     {"-cl-no-subgroup-ifp",                    Use::Either,  ""},
     {"-cl-no-signed-zeros",                    Use::Either,  "-cl-no-signed-zeros"},
@@ -99,9 +100,7 @@ private:
       requirePlace(word, row->use);
       pass(cc::splitWords(row->forClang));
       options.createsLibrary |= word == "-create-library";
-      options.describesArguments |= word == "-cl-kernel-arg-info";
-      options.needsUniformGroups |= word == "-cl-uniform-work-group-size";
-      options.isForDebugging |= word == "-g";
+      options.traits.add({row->traits});
       enablesLinkOptions |= word == "-enable-link-options";
       return;
     }

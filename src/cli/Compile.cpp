@@ -16,7 +16,6 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstdlib>
 #include <cxxabi.h>
 #include <memory>
@@ -86,10 +85,8 @@ opencl::Unit compileOpenClC(const CompileRequest &request, const opencl::BuildOp
 
 opencl::Unit readUnit(const CompileRequest &request, const std::string &bytes) {
   const bool wantsSpirV = request.language == Language::SpirV;
-  const bool isSpirV =
-      bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
-  const bool isBitcode = bytes.starts_with("BC") || bytes.starts_with("\xde\xc0\x17\x0b");
-  if (wantsSpirV ? !isSpirV : !isBitcode)
+  if (opencl::languageOf(bytes) !=
+      (wantsSpirV ? opencl::Unit::Language::SpirV : opencl::Unit::Language::Spir))
     userError(fmt::format("'{}' is not {}", request.input,
                           wantsSpirV ? "SPIR-V; if it is assembly, give it to spirv-as first"
                                      : "SPIR's bitcode"));
@@ -126,10 +123,11 @@ std::string compileOpenCl(const CompileRequest &request, std::string bytes) {
   if (request.target == Target::Host)
     return opencl::writeProgram(
         {request.leavesUnlinked ? opencl::Program::Kind::Object : opencl::Program::Kind::Executable,
-         {std::move(unit)}});
+         {std::move(unit)},
+         options.traits});
   if (isSource)
     runCompiler([&](const Compiler &compiler) {
-      unit.code = compiler.emitSpirV(unit.code, std::ranges::count(request.options, "-g") != 0,
+      unit.code = compiler.emitSpirV(unit.code, options.traits.has(opencl::Traits::IsForDebugging),
                                      request.spirVMinor);
     });
   return std::move(unit.code);

@@ -31,7 +31,7 @@ void transfer(auto &field, Is<opencl::Unit> auto &unit) {
   field(unit.language, unit.code, unit.specializations);
 }
 void transfer(auto &field, Is<opencl::Program> auto &program) {
-  field(program.kind, program.units);
+  field(program.kind, program.units, program.traits.bits);
 }
 
 void transfer(auto &field, Is<std::array<std::uint32_t, 3>> auto &size) {
@@ -80,24 +80,25 @@ std::string cached(std::string_view step, std::string_view input,
   return made;
 }
 
-bool isBitcode(std::string_view bytes) {
-  return bytes.starts_with("BC\xc0\xde") || bytes.starts_with("\xde\xc0\x17\x0b");
-}
-
-bool isSpirV(std::string_view bytes) {
-  return bytes.starts_with("\x03\x02\x23\x07") || bytes.starts_with("\x07\x23\x02\x03");
-}
-
 } // namespace
+
+std::optional<Unit::Language> languageOf(std::string_view code) {
+  if (code.starts_with("BC\xc0\xde") || code.starts_with("\xde\xc0\x17\x0b"))
+    return Unit::Language::Spir;
+  if (code.starts_with("\x03\x02\x23\x07") || code.starts_with("\x07\x23\x02\x03"))
+    return Unit::Language::SpirV;
+  return std::nullopt;
+}
 
 std::string writeProgram(const Program &program) { return binaryFormat.write(program); }
 
 Program readProgram(std::string_view binary) {
-  if (isSpirV(binary)) {
+  const std::optional<Unit::Language> language = languageOf(binary);
+  if (language == Unit::Language::SpirV) {
     std::ignore = specializationsOf(binary);
     return {.units = {{.language = Unit::Language::SpirV, .code = std::string(binary)}}};
   }
-  if (isBitcode(binary)) {
+  if (language == Unit::Language::Spir) {
     const auto import = [&](const Compiler &compiler) { return compiler.importSpir(binary); };
     return {.units = {{.code = cached("spir", binary, import)}}};
   }
@@ -105,11 +106,9 @@ Program readProgram(std::string_view binary) {
     userError("the binary is not one of Heddle's OpenCL programs, and neither SPIR nor SPIR-V");
   auto program = binaryFormat.read<Program>(binary);
   binaryFormat.require(program.kind <= Program::Kind::Executable, "its kind is unknown");
+  binaryFormat.require(program.traits.bits <= Traits::All, "its options are unknown");
   for (const Unit &unit : program.units)
-    binaryFormat.require(unit.language == Unit::Language::Spir
-                             ? isBitcode(unit.code)
-                             : unit.language == Unit::Language::SpirV && isSpirV(unit.code),
-                         "its language is unknown");
+    binaryFormat.require(languageOf(unit.code) == unit.language, "its language is unknown");
   return program;
 }
 

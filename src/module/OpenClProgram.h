@@ -7,6 +7,7 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -22,7 +23,7 @@ struct Specialization {
 /// What one source was compiled to. It is in a standard form, so it can be stored for good.
 struct Unit {
   enum class Language : std::uint8_t {
-    Spir,  ///< LLVM bitcode for the target spir64: clang's, unoptimised, or SPIR 1.2 or 2.0.
+    Spir,  ///< Valid LLVM bitcode for spir64: clang's, unoptimised, or SPIR 1.2 or 2.0.
     SpirV, ///< In either byte order.
   };
 
@@ -31,12 +32,28 @@ struct Unit {
   std::vector<Specialization> specializations{};
 };
 
+/// What build options ask of a program after it is linked, whatever its units' languages.
+struct Traits {
+  enum Bit : std::uint32_t {
+    DescribesArguments = 1, ///< -cl-kernel-arg-info
+    NeedsUniformGroups = 2, ///< -cl-uniform-work-group-size
+    IsForDebugging = 4,     ///< -g: enqueue_kernel tells why it fails.
+    All = 7,
+  };
+
+  [[nodiscard]] bool has(Bit bit) const { return (bits & bit) != 0; }
+  void add(Traits more) { bits |= more.bits; }
+
+  std::uint32_t bits = 0;
+};
+
 /// What a program binary holds.
 struct Program {
   enum class Kind : std::uint8_t { Object, Library, Executable };
 
   Kind kind = Kind::Object;
   std::vector<Unit> units;
+  Traits traits{};
 };
 
 /// One of a kernel's arguments. Its place in the launch's buffer is the Parameter of its index.
@@ -89,6 +106,9 @@ struct Executable {
   std::string constructor{};
   std::string destructor{};
 };
+
+/// By the magic number alone. None for anything else, a program binary too.
+[[nodiscard]] std::optional<Unit::Language> languageOf(std::string_view code);
 
 // All of these throw Error, whose message is fit for a build log.
 

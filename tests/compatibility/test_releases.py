@@ -1,7 +1,8 @@
 """What each release wrote still works. A release's folder never changes; a new format adds one.
 
 Its objects are `heddle cc -c`, `-dc` and `-c --via-ptx` of program.cu, and symbols.txt names what
-the release's libraries exported.
+the release's libraries exported. tests/opencl/programs/ReleaseTest.cpp writes and runs OpenCL's
+binaries.
 """
 
 import unittest

@@ -26,6 +26,10 @@ Kernel::Arguments Kernel::snapshot() const {
   return arguments;
 }
 
+bool Kernel::has(Traits::Bit trait) const {
+  return build->binary && build->binary->traits.has(trait);
+}
+
 const Argument &Kernel::argument(cl_uint index) const {
   require(index < facts.arguments.size(), CL_INVALID_ARG_INDEX,
           "'{}' has {} arguments, so none has the index {}", facts.name, facts.arguments.size(),
@@ -34,7 +38,7 @@ const Argument &Kernel::argument(cl_uint index) const {
 }
 
 void Kernel::requireArgumentInformation() const {
-  require(build->describesArguments, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
+  require(has(Traits::DescribesArguments), CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
           "the program was built without -cl-kernel-arg-info");
   require(facts.hasArgumentNames, CL_KERNEL_ARG_INFO_NOT_AVAILABLE,
           "the program's code does not name its arguments");
@@ -121,7 +125,7 @@ std::size_t Kernel::maxGroupSize() const {
 }
 
 bool Kernel::needsUniformGroups() const {
-  return facts.needsUniformGroups || build->needsUniformGroups;
+  return facts.needsUniformGroups || has(Traits::NeedsUniformGroups);
 }
 
 device::Shape Kernel::chooseGroup(const device::Range &range, bool learns) const {
@@ -139,7 +143,7 @@ std::shared_ptr<const device::TaskRules> Kernel::taskRules() const {
     rules->defaultQueue = chosen->valueForKernels();
   rules->maxSharedBytes = limits::localBytes;
   rules->needsWholeBlocks = needsUniformGroups();
-  rules->tellsCauses = build->isForDebugging;
+  rules->tellsCauses = has(Traits::IsForDebugging);
   return rules;
 }
 

@@ -52,6 +52,7 @@ private:
   };
 
   [[nodiscard]] Arguments snapshot() const;
+  [[nodiscard]] bool has(Traits::Bit trait) const;
   /// For the kernels that it enqueues.
   [[nodiscard]] std::shared_ptr<const device::TaskRules> taskRules() const;
   void store(cl_uint index, Slot slot, const void *value, std::size_t size);

@@ -86,9 +86,6 @@ void Program::run(const char *options, Step step, cl_int badOptions,
   std::optional<BuildOptions> parsed;
   try {
     parsed = BuildOptions::parse(build.options, step);
-    build.describesArguments = parsed->describesArguments || origin == Origin::Il;
-    build.needsUniformGroups = parsed->needsUniformGroups;
-    build.isForDebugging = parsed->isForDebugging;
     build.status = CL_BUILD_SUCCESS;
     work(build, *parsed);
     if (!build.binary)
@@ -109,13 +106,15 @@ bool Program::makeObject(Build &build, const BuildOptions &options,
     const std::scoped_lock held(mutex);
     for (const auto &[id, bytes] : specialized)
       unit.specializations.push_back({id, bytes});
-    build.binary = {Kind::Object, {std::move(unit)}};
+    build.binary = {Kind::Object, {std::move(unit)}, {Traits::DescribesArguments}};
   } else {
     Compilation compilation = opencl::compile({"<source>", code}, options, headers);
     build.log = std::move(compilation.log);
     if (compilation.unit)
       build.binary = {Kind::Object, {std::move(*compilation.unit)}};
   }
+  if (build.binary)
+    build.binary->traits.add(options.traits);
   return build.binary.has_value();
 }
 
@@ -142,24 +141,16 @@ void Program::build(const char *options) {
 
 void Program::link(const char *options, std::span<const std::shared_ptr<Program>> inputs) {
   opencl::Program joined{Kind::Library, {}};
-  bool describesArguments = false;
-  bool needsUniformGroups = false;
-  bool isForDebugging = false;
   for (std::size_t index = 0; index < inputs.size(); ++index) {
     const auto input = inputs[index]->latest();
     require(input->binary && input->binary->kind != Kind::Executable, CL_INVALID_OPERATION,
             "program {} of the list is neither a compiled object nor a library", index);
     std::ranges::copy(input->binary->units, std::back_inserter(joined.units));
-    describesArguments |= input->describesArguments;
-    needsUniformGroups |= input->needsUniformGroups;
-    isForDebugging |= input->isForDebugging;
+    joined.traits.add(input->binary->traits);
   }
   run(options, Step::Link, CL_INVALID_LINKER_OPTIONS,
       [&](Build &build, const BuildOptions &parsed) {
         build.binary = std::move(joined);
-        build.describesArguments = describesArguments;
-        build.needsUniformGroups = needsUniformGroups;
-        build.isForDebugging = isForDebugging;
         if (!parsed.createsLibrary)
           load(build);
       });

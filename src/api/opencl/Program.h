@@ -34,9 +34,6 @@ public:
     std::optional<opencl::Program> binary{};
     std::shared_ptr<const LoadedProgram> loaded{};
     bool isIntermediate = false; ///< SPIR as it came, before it is compiled or built.
-    bool describesArguments = false;
-    bool needsUniformGroups = false;
-    bool isForDebugging = false;
   };
 
   /// `code` is the source or the IL. Refuses IL that is not valid.

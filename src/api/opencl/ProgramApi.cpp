@@ -115,7 +115,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
         const std::string_view bytes(reinterpret_cast<const char *>(binaries[index]),
                                      lengths[index]);
         binary = readBinary(bytes);
-        isSpir = bytes.starts_with("BC") || bytes.starts_with("\xde\xc0");
+        isSpir = opencl::languageOf(bytes) == opencl::Unit::Language::Spir;
       } catch (const Refusal &thrown) {
         refusal = thrown;
         status = thrown.code;

@@ -68,41 +68,6 @@ void requireOpenCl(const Instruction &instruction) {
     refuse(fmt::format("operation '{}'", call->getCalledFunction()->getName().str()));
 }
 
-/// clang compares handles as if they were integers, which their types do not allow.
-void mendHandleComparisons(Function &function) {
-  for (Instruction &instruction : instructions(function)) {
-    if (!isa<ICmpInst>(instruction) || !instruction.getOperand(0)->getType()->isTargetExtTy())
-      continue;
-    IRBuilder<> builder(&instruction);
-    for (Use &handle : instruction.operands()) {
-      auto *memory = new AllocaInst(handle->getType(), 0, "", function.getEntryBlock().begin());
-      builder.CreateStore(handle, memory);
-      handle = builder.CreateLoad(builder.getInt64Ty(), memory);
-    }
-  }
-}
-
-/// clang's function that destroys a variable has the variable's name, but passes null for `this`.
-void mendDestruction(Function &function) {
-  StringRef name = function.getName();
-  GlobalVariable *variable =
-      name.consume_front("__dtor_") ? function.getParent()->getNamedGlobal(name) : nullptr;
-  if (!variable)
-    return;
-  for (Instruction &instruction : instructions(function)) {
-    auto *call = dyn_cast<CallInst>(&instruction);
-    auto *destructor = call ? dyn_cast<Function>(call->getCalledOperand()) : nullptr;
-    // That of an array takes no `this`.
-    if (!destructor || destructor->arg_size() != 1 || call->arg_size() != 1 ||
-        !destructor->getArg(0)->getType()->isPointerTy() ||
-        destructor->getName().starts_with("__cxx_global_array_dtor"))
-      continue;
-    call->setCalledFunction(destructor);
-    call->setArgOperand(0, ConstantExpr::getPointerBitCastOrAddrSpaceCast(
-                               variable, destructor->getArg(0)->getType()));
-  }
-}
-
 /// As in OpenCL C, only the low bits of a count matter. clang masks them; SPIR leaves that to us.
 void maskShiftCounts(Function &function) {
   using namespace PatternMatch;
@@ -150,19 +115,10 @@ std::string importSpir(std::string_view bitcode) {
 }
 
 std::unique_ptr<llvm::Module> readSpir(std::string_view bitcode, LLVMContext &context) {
-  auto code = getLazyBitcodeModule(MemoryBufferRef(bitcode, "spir"), context);
+  auto code = parseBitcodeFile(MemoryBufferRef(bitcode, "spir"), context);
   if (!code)
     damaged(toString(code.takeError()));
   requireTarget((*code)->getTargetTriple());
-  // Reading the last of a module verifies it, so the functions are mended before that.
-  for (Function &function : **code) {
-    if (llvm::Error error = function.materialize())
-      damaged(toString(std::move(error)));
-    mendHandleComparisons(function);
-    mendDestruction(function);
-  }
-  if (llvm::Error error = (*code)->materializeAll())
-    damaged(toString(std::move(error)));
   return std::move(*code);
 }
 

@@ -11,7 +11,7 @@ namespace heddle::opencl {
 /// Checks bitcode from outside, which may be damaged, and returns it in today's encoding.
 [[nodiscard]] std::string importSpir(std::string_view bitcode);
 
-/// Reads what clang or importSpir wrote.
+/// Reads what ClangOutput.cpp or importSpir wrote, both of which verify it.
 [[nodiscard]] std::unique_ptr<llvm::Module> readSpir(std::string_view bitcode,
                                                      llvm::LLVMContext &context);
 

@@ -33,18 +33,4 @@ TEST(Binaries, ForeignOnesAreRefused) {
     EXPECT_THAT(refusalOf(binary), HasSubstr("not one of Heddle's OpenCL programs"));
 }
 
-TEST(Binaries, EveryReleasesStillRun) {
-  int found = 0;
-  for (const auto &file :
-       std::filesystem::recursive_directory_iterator(TESTS_FOLDER "/compatibility")) {
-    if (file.path().filename() != "opencl.bin")
-      continue;
-    ++found;
-    const Buffer<float> values({1, 2, 3, 4});
-    run(build(loaded(heddle::readFile(file.path()))), "reverse", {{4}, {4}}, values, Local{16});
-    EXPECT_THAT(values.read(), ElementsAre(40, 60, 20, 20));
-  }
-  EXPECT_GE(found, 1);
-}
-
 } // namespace

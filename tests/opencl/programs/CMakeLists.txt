@@ -1,5 +1,6 @@
-heddle_opencl_test(programs USES heddle-support)
-target_compile_definitions(opencl-programs PRIVATE
+heddle_opencl_test(programs USES heddle-module opencl-assembly)
+add_dependencies(opencl-programs heddle)
+target_compile_definitions(opencl-programs PRIVATE HEDDLE_COMMAND="$<TARGET_FILE:heddle>"
   LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}" TESTS_FOLDER="${PROJECT_SOURCE_DIR}/tests")
 
 heddle_fuzz_target(fuzz-opencl-options SOURCES ../../fuzz/OpenClOptions.cpp USES heddle-cc

@@ -5,13 +5,6 @@ using testing::HasSubstr;
 
 namespace {
 
-std::string linkFailureOf(const std::vector<Program> &inputs) {
-  cl_int error = CL_SUCCESS;
-  const Program program = tryLink(inputs, "", error);
-  EXPECT_EQ(error, CL_LINK_PROGRAM_FAILURE);
-  return program.get() ? logOf(program) : takeSentence();
-}
-
 TEST(Linking, JoinsObjectsAndLibraries) {
   const std::string shared = "typedef struct { int a[3]; } S; inline int one() { return 1; }";
   const Program library =

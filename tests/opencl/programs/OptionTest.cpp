@@ -1,4 +1,5 @@
 #include "Programs.h"
+#include "Routes.h"
 
 using namespace harness;
 using testing::HasSubstr;
@@ -82,6 +83,21 @@ TEST(Options, UniformGroupsStayInTheBinary) {
     const Program program = build(loaded(binaryOf(build("kernel void k() {}", options))));
     EXPECT_EQ(enqueue(queue(), kernelOf(program, "k"), {{5}, {2}}), outcome) << options;
     check(clFinish(queue()));
+  }
+}
+
+TEST(Options, ThoseOfAnObjectOrTheCommandStayInTheBinary) {
+  const std::string source = kernelGiving("1");
+  const auto describes = [](const Program &program) {
+    return clGetKernelArgInfo(kernelOf(program, "k"), 0, CL_KERNEL_ARG_NAME, 0, nullptr, nullptr);
+  };
+  const heddle::File file = heddle::File::inMemory("source", source);
+  for (const auto &[option, outcome] :
+       {std::pair("-cl-kernel-arg-info", CL_SUCCESS), {"-w", CL_KERNEL_ARG_INFO_NOT_AVAILABLE}}) {
+    EXPECT_EQ(describes(linked({loaded(binaryOf(compiled(source, option)))})), outcome);
+    const std::string binary =
+        outputOf({HEDDLE_COMMAND, "compile", option, "-x", "cl", file.procPath(), "-o"});
+    EXPECT_EQ(describes(build(loaded(binary))), outcome);
   }
 }
 

@@ -1,7 +1,11 @@
 find_package(SPIRV-Tools REQUIRED)
 find_program(HEDDLE_SPIRV_AS spirv-as REQUIRED)
 
-heddle_opencl_test(spirv ENGINES vector reference USES SPIRV-Tools-static heddle-support)
+add_library(opencl-assembly STATIC assembly/Assembly.cpp)
+target_include_directories(opencl-assembly PUBLIC assembly)
+target_link_libraries(opencl-assembly PUBLIC opencl-harness SPIRV-Tools-static)
+
+heddle_opencl_test(spirv ENGINES vector reference USES opencl-assembly heddle-support)
 target_compile_definitions(opencl-spirv PRIVATE MODULES="${CMAKE_CURRENT_SOURCE_DIR}/modules")
 
 file(GLOB modules CONFIGURE_DEPENDS modules/*.spvasm)

@@ -1,6 +1,7 @@
 // What the API does with a program that is made of IL.
 
 #include "Assembly.h"
+#include "Programs.h"
 #include "support/File.h"
 
 using namespace harness;
@@ -16,29 +17,7 @@ std::vector<cl_uint> resultsOf(cl_program program, size_t count = 1) {
   return out.read();
 }
 
-Program compiled(const Program &program) {
-  check(clCompileProgram(program, 0, nullptr, "", 0, nullptr, nullptr, nullptr, nullptr));
-  return program;
-}
-
-Program linked(const std::vector<Program> &units, cl_int expected = CL_SUCCESS) {
-  const std::vector<cl_program> handles(units.begin(), units.end());
-  cl_int error = CL_SUCCESS;
-  const Program program = clLinkProgram(context(), 0, nullptr, "", handles.size(), handles.data(),
-                                        nullptr, nullptr, &error);
-  EXPECT_EQ(error, expected) << logOf(program);
-  return program;
-}
-
-Program reloaded(cl_program program) {
-  const size_t size = ask<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES);
-  std::vector<unsigned char> binary(size);
-  const unsigned char *bytes = binary.data();
-  check(clGetProgramInfo(program, CL_PROGRAM_BINARIES, sizeof bytes, static_cast<void *>(&bytes),
-                         nullptr));
-  cl_device_id only = device();
-  return build(create(clCreateProgramWithBinary, context(), 1, &only, &size, &bytes, nullptr));
-}
+Program reloaded(cl_program program) { return build(loaded(binaryOf(program))); }
 
 template <typename Value>
 cl_int specialize(cl_program program, cl_uint id, Value value) {
@@ -139,7 +118,7 @@ TEST(Linking, JoinsIlWithOpenClCInBothDirections) {
 TEST(Linking, NamesWhatIsMissingOrDoesNotFitAtTheLineOfItsUse) {
   const auto faultWith = [](const std::string &source) {
     const Program other = compiled(programOf("constant uint base = 1;" + source));
-    return logOf(linked({importer(), other}, CL_LINK_PROGRAM_FAILURE));
+    return linkFailureOf({importer(), other});
   };
   EXPECT_THAT(faultWith(""),
               HasSubstr("caller.cl:12:7: error: the function 'twice' is used, and not defined"));

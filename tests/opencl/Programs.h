@@ -38,6 +38,14 @@ inline Program linked(const std::vector<Program> &inputs, const char *options = 
   return program;
 }
 
+/// The log of a link that must fail.
+inline std::string linkFailureOf(const std::vector<Program> &inputs) {
+  cl_int error = CL_SUCCESS;
+  const Program program = tryLink(inputs, "", error);
+  EXPECT_EQ(error, CL_LINK_PROGRAM_FAILURE);
+  return program.get() ? logOf(program) : takeSentence();
+}
+
 inline std::string binaryOf(cl_program program) {
   std::string binary(ask<size_t>(clGetProgramInfo, program, CL_PROGRAM_BINARY_SIZES), '\0');
   char *start = binary.data();
