@@ -191,7 +191,7 @@ std::optional<Parts> Widener::computeInVectors(Instruction &instruction) {
     result = builder.CreateGEP(address->getSourceElementType(), operands.front(),
                                ArrayRef(operands).drop_front());
   } else if (auto *comparison = dyn_cast<CmpInst>(&instruction)) {
-    result = builder.CreateCmp(comparison->getPredicate(), operand(0), operand(1));
+    result = compare(*comparison);
   } else if (auto *conversion = dyn_cast<CastInst>(&instruction)) {
     result = builder.CreateCast(conversion->getOpcode(), operand(0),
                                 builder.wide(conversion->getType()));
@@ -294,6 +294,47 @@ Parts Widener::reinterpret(Instruction &cast) {
         builder.wide(type)));
   }
   return result;
+}
+
+/// An index of 64 bits against a bound, as in a loop over size_t, is one scalar subtraction and a
+/// comparison of the lanes' small offsets.
+Value *Widener::compare(CmpInst &comparison) {
+  Value *index = comparison.getOperand(0);
+  Value *bound = comparison.getOperand(1);
+  CmpInst::Predicate predicate = comparison.getPredicate();
+  if (isUniform(index)) {
+    std::swap(index, bound);
+    predicate = CmpInst::getSwappedPredicate(predicate);
+  }
+  const auto inFull = [&]() -> Parts {
+    return {builder.CreateCmp(predicate, vector(index), vector(bound))};
+  };
+  const Shape &shape = shapes.of(index);
+  if (!index->getType()->isIntegerTy(64) || comparison.isEquality() || !isUniform(bound) ||
+      shape.groups() != 1 || shape.isGuarded() || !shape.hasSpread())
+    return inFull().front();
+  const auto [least, greatest] = shape.extent(0);
+  if (least < INT16_MIN || greatest > INT16_MAX)
+    return inFull().front();
+
+  // With the sign bit flipped, signed numbers are in the order of unsigned ones.
+  const std::uint64_t bias = CmpInst::isSigned(predicate) ? std::uint64_t{1} << 63 : 0;
+  const std::uint64_t span = greatest - least;
+  Value *lowest =
+      builder.CreateAdd(builder.CreateFreeze(scalar(index)), builder.getInt64(bias + least));
+  const auto byOffsets = [&]() -> Parts {
+    Value *limit = builder.CreateAdd(scalar(bound), builder.getInt64(bias));
+    Value *reach = builder.CreateBinaryIntrinsic(Intrinsic::umin, builder.CreateSub(limit, lowest),
+                                                 builder.getInt64(span + 1));
+    reach = builder.CreateSelect(builder.CreateICmpULT(limit, lowest), builder.getInt32(-1),
+                                 builder.CreateTrunc(reach, builder.getInt32Ty()));
+    Value *offsets = builder.perLane(builder.getInt32Ty(),
+                                     [&](unsigned lane) { return shape.distance(lane) - least; });
+    return {
+        builder.CreateICmp(ICmpInst::getSignedPredicate(predicate), offsets, builder.splat(reach))};
+  };
+  return builder.choose(builder.CreateICmpULE(lowest, builder.getInt64(~span)), byOffsets, inFull)
+      .front();
 }
 
 /// CPUs have no vector division of integers, but for 32 bits that of doubles is exact. It does not

@@ -85,6 +85,7 @@ private:
   std::optional<Parts> rearrangeParts(llvm::Instruction &instruction);
   std::optional<Parts> computeIntrinsic(llvm::CallInst &call);
   Parts reinterpret(llvm::Instruction &cast);
+  llvm::Value *compare(llvm::CmpInst &comparison);
   llvm::Value *divide(llvm::Instruction &division);
 
   // WidenMemory.cpp
