@@ -13,7 +13,8 @@ constexpr std::uint32_t vectorLanes = 16;
 
 /// The share of the lanes that a row of `width` threads keeps busy.
 double occupancy(std::uint32_t width) {
-  return static_cast<double>(width) / ((width + vectorLanes - 1) / vectorLanes * vectorLanes);
+  const std::uint32_t vectors = (width + vectorLanes - 1) / vectorLanes;
+  return static_cast<double>(width) / (vectors * vectorLanes);
 }
 
 std::uint32_t bestDivisor(std::uint64_t threads, std::uint32_t most, const auto &score) {

@@ -307,7 +307,8 @@ Value *Widener::compare(CmpInst &comparison) {
     predicate = CmpInst::getSwappedPredicate(predicate);
   }
   const auto inFull = [&]() -> Parts {
-    return {builder.CreateCmp(predicate, vector(index), vector(bound))};
+    return {builder.CreateCmp(comparison.getPredicate(), vector(comparison.getOperand(0)),
+                              vector(comparison.getOperand(1)))};
   };
   const Shape &shape = shapes.of(index);
   if (!index->getType()->isIntegerTy(64) || comparison.isEquality() || !isUniform(bound) ||
