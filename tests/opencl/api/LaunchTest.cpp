@@ -50,7 +50,7 @@ TEST(Launch, GivesEachWorkItemItsIndices) {
                             {{5}, {64}},
                             {{1, 70000}, {1, 1}},
                             {{1, 2, 131073}, {1, 1, 2}, {7, 8, 9}}};
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed)
   while (ranges.size() < 40) {
     Range &range = ranges.emplace_back();
     for (unsigned axes = 1 + (random() % 3); axes != 0; --axes) {

@@ -123,7 +123,7 @@ std::vector<size_t> bytesOf(const Triple &origin, const Triple &region) {
 }
 
 TEST(Rectangle, IsCopiedWithinABufferUnlessItOverlaps) {
-  std::mt19937 random(3);
+  std::mt19937 random(3); // NOLINT(bugprone-random-generator-seed)
   std::vector<cl_uchar> model(512);
   std::ranges::generate(model, std::ref(random));
   const Buffer<cl_uchar> buffer(model);

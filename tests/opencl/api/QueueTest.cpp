@@ -72,7 +72,7 @@ TEST(OutOfOrder, KeepsEveryEdgeOfARandomGraph) {
     kernel void stamp(global int *order, global int *clock, int node) {
       order[node] = atomic_inc(clock) + 1;
     })");
-  std::mt19937 random(7);
+  std::mt19937 random(7); // NOLINT(bugprone-random-generator-seed)
   constexpr cl_int nodes = 500;
   const Buffer<cl_int> order(nodes), clock(1);
   const Queue queues[] = {queueWith(outOfOrder), queueWith(outOfOrder), queueWith(0)};

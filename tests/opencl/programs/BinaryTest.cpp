@@ -3,7 +3,6 @@
 #include "support/File.h"
 
 using namespace harness;
-using testing::ElementsAre;
 using testing::HasSubstr;
 
 namespace {
