@@ -4,6 +4,10 @@
 #include "support/Installation.h"
 #include "support/Settings.h"
 
+#include <fmt/format.h>
+
+#include <ranges>
+
 namespace heddle::opencl::api {
 namespace {
 
@@ -76,10 +80,9 @@ std::vector<cl_name_version> extensions(cl_device_type type) {
 }
 
 std::string extensionNames(cl_device_type type) {
-  std::string names;
-  for (const cl_name_version &extension : extensions(type))
-    names.append(names.empty() ? "" : " ").append(extension.name);
-  return names;
+  const std::vector<cl_name_version> all = extensions(type);
+  const auto nameOf = [](const cl_name_version &one) { return std::string_view(one.name); };
+  return fmt::to_string(fmt::join(std::views::transform(all, nameOf), " "));
 }
 
 std::string versionText() { return fmt::format("OpenCL 3.0 Heddle {}", installation::version()); }

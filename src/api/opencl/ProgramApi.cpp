@@ -1,7 +1,10 @@
 #include "api/opencl/Program.h"
 #include "support/Error.h"
 
+#include <fmt/format.h>
+
 #include <cstring>
+#include <ranges>
 
 using namespace heddle;
 using namespace heddle::opencl::api;
@@ -54,10 +57,8 @@ cl_program_binary_type binaryTypeOf(const Program::Build &build) {
 }
 
 std::string kernelNamesOf(const LoadedProgram &loaded) {
-  std::string names;
-  for (const opencl::Kernel &kernel : loaded.kernels)
-    names.append(names.empty() ? "" : ";").append(kernel.name);
-  return names;
+  const auto names = std::views::transform(loaded.kernels, &opencl::Kernel::name);
+  return fmt::to_string(fmt::join(names, ";"));
 }
 
 std::size_t variableBytesOf(const Program::Build &build) {
