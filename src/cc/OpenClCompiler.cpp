@@ -124,14 +124,14 @@ class ClangRun {
 public:
   ClangRun(const Source &source, const BuildOptions &options, std::span<const Source> headers);
 
-  Compilation run();
+  [[nodiscard]] Compilation run() const;
   /// The headers on disk that it read.
   [[nodiscard]] Words filesRead() const;
   /// Where else it may have looked for them. A file that appears there could hide one.
   [[nodiscard]] Words filesSought() const;
 
 private:
-  [[nodiscard]] Compilation runClang(const Words &arguments) const;
+  [[nodiscard]] Words arguments() const;
   [[nodiscard]] Words included() const;
   [[nodiscard]] bool isEmbedded(const std::string &path) const {
     return !headerPrefix.empty() && path.starts_with(headerPrefix);
@@ -177,9 +177,26 @@ ClangRun::ClangRun(const Source &source, const BuildOptions &options,
   name = headerPrefix + path.filename().string();
 }
 
-Compilation ClangRun::runClang(const Words &arguments) const {
+Words ClangRun::arguments() const {
+  Words words = flagsFor(options) + headerFlags;
+  for (const std::string &folder : folders)
+    words.push_back("-I" + folder);
+  return words + Words{"-load",
+                       pluginPath(),
+                       "-include",
+                       prelude.procPath(),
+                       "-header-include-file",
+                       includeList.procPath(),
+                       "-remap-file",
+                       name + ";" + text.procPath().string(),
+                       "-x",
+                       isCpp(options) ? "clcpp" : "cl",
+                       name};
+}
+
+Compilation ClangRun::run() const {
   const File output = File::inMemory("heddle-bitcode");
-  Process clang(Words{installation::clangPath(), "-cc1", "-o", output.procPath()} + arguments);
+  Process clang(Words{installation::clangPath(), "-cc1", "-o", output.procPath()} + arguments());
   // Linking will need it, and it loads while clang runs.
   std::ignore = loadCompiler();
   auto [status, log] = clang.wait();
@@ -194,16 +211,6 @@ Compilation ClangRun::runClang(const Words &arguments) const {
   if (status != 0 || code.empty())
     return {std::nullopt, std::move(log)};
   return {Unit{.code = std::move(code)}, std::move(log)};
-}
-
-Compilation ClangRun::run() {
-  Words arguments = flagsFor(options) + headerFlags;
-  for (const std::string &folder : folders)
-    arguments.push_back("-I" + folder);
-  return runClang(arguments + Words{"-load", pluginPath(), "-include", prelude.procPath(),
-                                    "-header-include-file", includeList.procPath(), "-remap-file",
-                                    name + ";" + text.procPath().string(), "-x",
-                                    isCpp(options) ? "clcpp" : "cl", name});
 }
 
 Words ClangRun::included() const {
@@ -267,7 +274,7 @@ Compilation compile(const Source &source, const BuildOptions &options,
       return {Unit{.code = entry->substr(end + 1)}, entry->substr(0, end)};
     }
 
-  ClangRun clang(source, options, headers);
+  const ClangRun clang(source, options, headers);
   Compilation compilation = clang.run();
   const Words files = clang.filesRead();
   for (const std::string &file : files)
