@@ -4,7 +4,7 @@ find_package(Boost CONFIG REQUIRED COMPONENTS context)
 find_package(Threads REQUIRED)
 
 heddle_component(heddle-device-cpu
-  SOURCES Arena.cpp CpuDevice.cpp CpuEvent.cpp CpuMemory.cpp CpuModule.cpp CpuQueue.cpp
+  SOURCES Arena.cpp BlockClaims.cpp CpuDevice.cpp CpuEvent.cpp CpuMemory.cpp CpuModule.cpp CpuQueue.cpp
     CpuVirtualMemory.cpp FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
     GridQueues.cpp KernelLoader.cpp LaunchJob.cpp LaunchTree.cpp Mapping.cpp NamedBarriers.cpp
     PrintFormat.cpp RoutineJob.cpp Scheduler.cpp

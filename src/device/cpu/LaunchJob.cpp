@@ -1,11 +1,11 @@
 #include "device/cpu/LaunchJob.h"
 
+#include "device/cpu/BlockClaims.h"
 #include "device/cpu/FloatingPointMode.h"
 #include "device/cpu/Shuffle.h"
 #include "device/cpu/Workspace.h"
 
 #include <algorithm>
-#include <chrono>
 #include <deque>
 
 namespace heddle::device::cpu {
@@ -29,16 +29,13 @@ protected:
   const unsigned maxThreads;
 };
 
-/// A launch whose blocks wait for nothing outside themselves. Threads claim runs of consecutive
-/// blocks, so that memory streams through each core.
+/// A launch whose blocks wait for nothing outside themselves.
 class IndependentBlocks final : public LaunchJob {
 public:
   using LaunchJob::LaunchJob;
 
   std::size_t demand(unsigned working) const override {
-    if (hasFault())
-      return 0;
-    return std::min<std::uint64_t>(unclaimed(), maxThreads - working);
+    return hasFault() ? 0 : claims.demand(working);
   }
 
   Outcome work(Seat &seat) noexcept override {
@@ -78,39 +75,20 @@ private:
   }
 
   void forEachClaimedBlock(Workspace &workspace, const auto &runBlock) {
-    // A claim grows until it takes about this long. Longer would unbalance blocks of uneven cost.
-    constexpr std::chrono::microseconds claimTime(100);
-    using Clock = std::chrono::steady_clock;
-
-    std::uint64_t wanted = 1;
-    auto start = Clock::now();
-    while (const std::uint64_t left = unclaimed()) {
-      // Claims shrink towards the end, so that the threads finish together.
-      const std::uint64_t count = std::clamp<std::uint64_t>(left / (4 * maxThreads), 1, wanted);
-      const std::uint64_t first = nextBlock.fetch_add(count, std::memory_order_relaxed);
-      const std::uint64_t last = std::min(first + count, blockCount);
-      workspace.selectBlock(first);
-      for (std::uint64_t block = first; block < last; ++block, workspace.selectNextBlock()) {
+    BlockClaims::Claimant claimant(claims, workspace.context().workerId);
+    while (const std::optional<BlockRun> run = claimant.next()) {
+      workspace.selectBlock(run->first);
+      for (auto block = run->first; block < run->last; ++block, workspace.selectNextBlock()) {
         if (hasFault())
           return;
         if (plan.seed)
           workspace.selectBlock(shuffled(block, blockCount, *plan.seed));
         runBlock();
       }
-      const auto end = Clock::now();
-      const auto elapsed = end - std::exchange(start, end);
-      if (elapsed < claimTime / 8)
-        wanted = count * 8;
-      else
-        wanted = std::max<std::uint64_t>(1, count * (claimTime * 16 / elapsed) / 16);
     }
   }
 
-  [[nodiscard]] std::uint64_t unclaimed() const {
-    return blockCount - std::min(blockCount, nextBlock.load(std::memory_order_relaxed));
-  }
-
-  alignas(64) std::atomic<std::uint64_t> nextBlock = 0;
+  BlockClaims claims{plan, maxThreads};
 };
 
 /// A launch whose blocks may wait for each other, for another queue or for the host. They start one
