@@ -4,9 +4,12 @@
 
 #pragma once
 
+#include "module/KernelVariant.h"
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <span>
 
 namespace heddle::abi {
 
@@ -128,6 +131,14 @@ enum class Unit : std::uint32_t {
   Thread, ///< Reference engine: thread `index`, as a fiber.
 };
 
+template <typename Item>
+struct List {
+  const Item *first = nullptr;
+  std::uint64_t count = 0;
+
+  [[nodiscard]] std::span<const Item> items() const { return {first, count}; }
+};
+
 struct KernelImage {
   void (*entry)(const BlockContext *, std::uint32_t index);
   /// For --explain: one remark a line, each ended by a newline. The first names the engine.
@@ -135,9 +146,13 @@ struct KernelImage {
   /// Enough stack for one call of `entry`, leaving out recursion and the services.
   std::uint64_t stackBytes;
   Unit unit;
-  std::uint32_t recursive; ///< Not zero if the stack that it needs has no static bound.
-  std::uint32_t polls;     ///< Not zero if it may call Services::poll.
-  std::uint32_t enqueues;  ///< Not zero if it may call Services::enqueue or awaitEnqueued.
+  std::uint32_t recursive;        ///< Not zero if the stack that it needs has no static bound.
+  std::uint32_t polls;            ///< Not zero if it may call Services::poll.
+  std::uint32_t enqueues;         ///< Not zero if it may call Services::enqueue or awaitEnqueued.
+  List<Strategy> alternatives{};  ///< Those that may be faster than this code, the likeliest first.
+  List<LaunchValue> decisive{};   ///< What would give faster code if it were fixed.
+  std::uint32_t instructions = 0; ///< As LLVM's back end got them: a measure of the compile time.
+  std::uint32_t provisional = 0;  ///< Not zero if it was compiled cheaply, and is slow.
 };
 
 } // namespace heddle::abi

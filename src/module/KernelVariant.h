@@ -6,8 +6,27 @@
 
 #include <array>
 #include <cstdint>
+#include <vector>
 
 namespace heddle {
+
+/// An integer that a launch gives to all of its threads.
+struct LaunchValue {
+  enum class Source : std::uint8_t { Argument, GridSize, DynamicSharedBytes };
+
+  Source source = Source::Argument;
+  std::uint8_t bytes = 4;
+  std::uint16_t place = 0; ///< An offset into the arguments, or an axis of the grid.
+
+  auto operator<=>(const LaunchValue &) const = default;
+};
+
+struct FixedValue {
+  LaunchValue which;
+  std::uint64_t bits = 0;
+
+  auto operator<=>(const FixedValue &) const = default;
+};
 
 struct KernelVariant {
   Engine engine = Engine::Auto;
@@ -21,6 +40,13 @@ struct KernelVariant {
   bool partOfRange = false;
   /// Makes each warp a fiber, so that the runtime chooses their order.
   bool scheduleWarps = false;
+
+  Strategy strategy{};
+  /// The code serves only launches that have these values.
+  std::vector<FixedValue> fixed{};
+  /// Asks for code that is cheap to compile if the kernel has at least this many instructions. The
+  /// image then says that it is provisional. 0 never does.
+  std::uint32_t quickFrom = 0;
 
   auto operator<=>(const KernelVariant &) const = default;
 };

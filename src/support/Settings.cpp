@@ -24,6 +24,7 @@ constexpr unsigned maxThreads = 4096;
 // In the order of the enumerators.
 constexpr std::array<std::string_view, 3> engineNames{"auto", "vector", "reference"};
 constexpr std::array<std::string_view, 4> isaNames{"native", "avx512", "avx2", "sse4"};
+constexpr std::array<std::string_view, 5> tuningNames{"on", "off", "fix", "race", "quick"};
 
 template <typename Choice>
 Complaint parseChoice(Choice &choice, std::span<const std::string_view> names,
@@ -57,6 +58,25 @@ Complaint parseSeed(Settings &settings, std::string_view value) {
   settings.seed = parseInteger<std::uint64_t>(value);
   if (!settings.seed)
     return fmt::format("'{}' is not a number from 0 to 2^64 - 1", value);
+  return std::nullopt;
+}
+
+Complaint parseTune(Settings &settings, std::string_view value) {
+  const std::vector<std::string> words = split(value, ",");
+  std::span numbers(words);
+  settings.tuning = Tuning::Off;
+  if (!words.empty() && !parseChoice(settings.tuning, tuningNames, words.front()))
+    numbers = numbers.subspan(1);
+  const std::array fields{&settings.strategy.lanes, &settings.strategy.order};
+  bool isValid = !words.empty() && numbers.size() <= fields.size();
+  for (std::size_t index = 0; isValid && index < numbers.size(); ++index) {
+    const std::optional number = parseInteger<std::uint8_t>(numbers[index]);
+    isValid = number.has_value();
+    *fields.at(index) = number.value_or(0);
+  }
+  if (!isValid)
+    return fmt::format("'{}' is not MODE, LANES[,ORDER] or both, where MODE is one of {}", value,
+                       fmt::join(tuningNames, ", "));
   return std::nullopt;
 }
 
@@ -109,6 +129,8 @@ constexpr auto definitions = std::to_array<SettingDefinition>({
      parseDump},
     {"HEDDLE_OPENCL_TYPE", "--opencl-type", "TYPE",
      "What OpenCL's device says it is: gpu (the default under heddle) or cpu", parseOpenClType},
+    {"HEDDLE_TUNE", nullptr, "MODE", "off keeps kernels from being specialised and timed",
+     parseTune},
     {"HEDDLE_CACHE_DIR", nullptr, "DIR", "The cache; by default heddle in the XDG cache folder",
      parseCacheDirectory},
     {"HEDDLE_CACHE_SIZE", nullptr, "SIZE", "The cache's limit, such as 500M; by default 1G",

@@ -15,11 +15,22 @@
 
 namespace heddle {
 
+/// How the runtime chooses among the variants of a kernel.
+enum class Tuning : std::uint8_t {
+  On,    ///< By their cost and their speed on the program's launches.
+  Off,   ///< Optimised code for any arguments.
+  Fix,   ///< Code for each launch's own arguments.
+  Race,  ///< Every candidate runs some of the blocks, from the first launch on.
+  Quick, ///< The code that is cheapest to compile.
+};
+
 struct Settings {
   unsigned threads = 1; ///< The number of workers.
   Engine engine = Engine::Auto;
   Isa isa = Isa::Native; ///< One that this CPU has.
   std::optional<std::uint64_t> seed;
+  Tuning tuning = Tuning::On;
+  Strategy strategy;
   bool explain = false;
   bool openClIsGpu = false;             ///< The type that OpenCL's device says it has.
   std::vector<std::string> dumpStages;  ///< Of dumpStageNames.

@@ -64,24 +64,35 @@ std::string pathOfLoaded(const char *soname) {
   return map->l_name;
 }
 
+/// An abi::List. The kernel runs where it is compiled, so the items' bytes serve as they are.
+template <typename Item>
+Constant *listOf(IRBuilder<> &builder, const std::vector<Item> &items) {
+  static_assert(std::has_unique_object_representations_v<Item>);
+  const StringRef bytes(reinterpret_cast<const char *>(items.data()), items.size() * sizeof(Item));
+  GlobalVariable *array = builder.CreateGlobalString(bytes, "list");
+  array->setAlignment(Align::Of<Item>());
+  return ConstantStruct::getAnon({array, builder.getInt64(items.size())});
+}
+
 } // namespace
 
-void exportImage(Function &kernel, abi::Unit unit, bool polls, bool enqueues,
-                 StringRef explanation) {
+void exportImage(Function &kernel, const ImageFacts &facts) {
   llvm::Module &code = *kernel.getParent();
   avoidLibraryNames(code);
   IRBuilder<> builder(&kernel.getEntryBlock().front());
-  if (unit == abi::Unit::Warp) {
+  if (facts.unit == abi::Unit::Warp) {
     Argument *index = kernel.getArg(1);
     Value *thread = builder.CreateMul(index, builder.getInt32(abi::warpSize), "thread");
     index->replaceUsesWithIf(thread, [&](const Use &use) { return use.getUser() != thread; });
   }
 
   Constant *fields = ConstantStruct::getAnon(
-      {&kernel, builder.CreateGlobalString(explanation, "explanation"),
-       builder.getInt64(boundStack(code)), builder.getInt32(static_cast<unsigned>(unit)),
-       builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(polls ? 1 : 0),
-       builder.getInt32(enqueues ? 1 : 0)});
+      {&kernel, builder.CreateGlobalString(facts.explanation, "explanation"),
+       builder.getInt64(boundStack(code)), builder.getInt32(static_cast<unsigned>(facts.unit)),
+       builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(facts.polls ? 1 : 0),
+       builder.getInt32(facts.enqueues ? 1 : 0), listOf(builder, facts.alternatives),
+       listOf(builder, facts.decisive), builder.getInt32(code.getInstructionCount()),
+       builder.getInt32(facts.provisional ? 1 : 0)});
   code.insertGlobalVariable(new GlobalVariable(
       fields->getType(), true, GlobalValue::ExternalLinkage, fields, abi::imageSymbol));
 }

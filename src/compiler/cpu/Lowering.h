@@ -57,9 +57,18 @@ void expandGathers(llvm::Function &function, const Machine &machine);
 void splitShuffles(llvm::Function &function, const Machine &machine);
 
 // Emit.cpp
+/// What an abi::KernelImage says that cannot be read from the code.
+struct ImageFacts {
+  abi::Unit unit = abi::Unit::Thread;
+  bool polls = false;
+  bool enqueues = false;
+  bool provisional = false;
+  std::string explanation;
+  std::vector<Strategy> alternatives;
+  std::vector<LaunchValue> decisive;
+};
 /// Adds the abi::KernelImage.
-void exportImage(llvm::Function &kernel, abi::Unit unit, bool polls, bool enqueues,
-                 llvm::StringRef explanation);
+void exportImage(llvm::Function &kernel, const ImageFacts &facts);
 [[nodiscard]] std::string emitCode(llvm::Module &code, const Machine &machine,
                                    llvm::CodeGenFileType type);
 [[nodiscard]] std::string linkSharedObject(llvm::StringRef object);

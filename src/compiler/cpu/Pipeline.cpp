@@ -176,7 +176,12 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
       !isVector ? "reference engine"
                 : fmt::format("vector engine, {} lanes of {}{}", lanes, machine.name().str(),
                               unit == abi::Unit::Warp ? ", a fiber for each warp" : "");
-  exportImage(*kernel, unit, polls, enqueues, explain(engine, remarks));
+  exportImage(*kernel, {.unit = unit,
+                        .polls = polls,
+                        .enqueues = enqueues,
+                        .explanation = explain(engine, remarks),
+                        .alternatives = {},
+                        .decisive = {}});
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);

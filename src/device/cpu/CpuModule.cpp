@@ -38,7 +38,8 @@ const abi::KernelImage &CpuKernel::image(const Launch &launch, KernelLoader &loa
                         .blockSize = launch.block,
                         .hugeGrid = std::uint64_t{launch.grid[0]} * launch.block[0] > INT32_MAX,
                         .partOfRange = isPartOfRange(launch),
-                        .scheduleWarps = settings.seed.has_value()};
+                        .scheduleWarps = settings.seed.has_value(),
+                        .strategy = settings.strategy};
   const std::scoped_lock held(mutex);
   auto loaded = std::ranges::find(variants, variant, &Loaded::variant);
   // The few blocks at the ends of ranges come in every size.

@@ -23,6 +23,9 @@ Digest keyOf(const Digest &module, std::string_view kernel, const KernelVariant 
   key.add(variant.partOfRange);
   for (const std::uint32_t extent : variant.blockSize)
     key.add(extent);
+  key.add(variant.strategy.lanes).add(variant.strategy.order).add(variant.quickFrom);
+  for (const auto &[which, bits] : variant.fixed)
+    key.add(which.source).add(which.bytes).add(which.place).add(bits);
   return key.finish();
 }
 
