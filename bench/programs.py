@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import re
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
+# Kernels share a few translation units: each unit pays for the headers once, and a change to one
+# kernel builds only its own again.
+UNITS = 5
 
 
 class Programs:
@@ -19,9 +24,10 @@ class Programs:
         self.folder = folder
         folder.mkdir(parents=True, exist_ok=True)
         sdk = heddle.resolve().parents[1] / "lib/heddle"
-        compiler = sdk.with_name("libheddle-compiler.so")
+        self.compiler = sdk.with_name("libheddle-compiler.so")
         self.driver = sdk.with_name("libheddle-opencl.so")
-        self.common = [heddle, compiler, *sdk.rglob("*.h"), *HERE.rglob("*.h")]
+        # A program carries bitcode, which is compiled as it runs, so it outlives the compiler.
+        self.common = [*sdk.rglob("*.h"), *HERE.rglob("*.h")]
 
     def build(self, name: str, *arguments: Path | str, needs: Sequence[Path] = ()) -> Path:
         """Runs `heddle cc` if the result is older than anything that it is made from."""
@@ -33,17 +39,27 @@ class Programs:
                 sys.exit(f"error: could not build {output}")
         return output
 
-    def contestant(self, *, via_ptx: bool = False) -> Path:
-        # One translation unit spares each kernel the cost of the headers.
-        kernels = sorted(HERE.glob("kernels/*.cu"))
-        text = f'#include "{HERE}/host/Workload.h"\n' + "".join(
-            f'namespace bench::of{path.stem} {{\n#include "{path}"\n}}\n' for path in kernels
-        )
-        unit = self.folder / "Kernels.cu"
+    def unit(self, number: int, kernels: Sequence[Path]) -> Path:
+        """A source that holds each kernel in a namespace of its own, after all their headers."""
+        sources = "".join(path.read_text() for path in kernels)
+        lines = sorted(set(re.findall(r"^#include <.*>", sources, re.MULTILINE)))
+        lines += [f'#include "{HERE}/host/Workload.h"']
+        lines += [f'namespace bench::of{path.stem} {{\n#include "{path}"\n}}' for path in kernels]
+        text = "\n".join(lines) + "\n"
+        unit = self.folder / f"Kernels{number}.cu"
         if not unit.exists() or unit.read_text() != text:
             unit.write_text(text)
-        suffix, flags = ("-ptx", ["--via-ptx"]) if via_ptx else ("", [])
-        objects = [self.build(f"Kernels{suffix}.o", "-c", *flags, unit, needs=kernels)]
+        return unit
+
+    def contestant(self, *, via_ptx: bool = False) -> Path:
+        suffix, flags, tools = ("-ptx", ["--via-ptx"], [self.compiler]) if via_ptx else ("", [], [])
+        everything = sorted(HERE.glob("kernels/*.cu"))
+        objects = []
+        for number in range(UNITS):
+            kernels = [p for p in everything if zlib.crc32(p.stem.encode()) % UNITS == number]
+            unit = self.unit(number, kernels)
+            name = f"{unit.stem}{suffix}.o"
+            objects.append(self.build(name, "-c", *flags, unit, needs=[*kernels, *tools]))
         objects += [self.build(f"{p.stem}.o", "-c", p) for p in sorted(HERE.glob("host/*.cpp"))]
         return self.build(f"contestant{suffix}", *objects, "-lOpenCL")
 

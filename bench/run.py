@@ -68,6 +68,8 @@ class Report:
 def race(name: str, bound: str, entries: Sequence[Entry], rounds: int) -> Result:
     result = Result(name, bound)
     running = [e for e in entries if bound == "compute" or e.team not in (ONE_WORKER, TWO_WORKERS)]
+    if not (HERE / f"kernels/{name}.cl").exists():
+        running = [e for e in running if "cuda" in e.contestant.command]
     times: dict[Entry, float] = {}
     for _ in range(rounds):
         for entry in list(running):
@@ -99,15 +101,17 @@ def race(name: str, bound: str, entries: Sequence[Entry], rounds: int) -> Result
     return result
 
 
-def entries_for(programs: Programs, heddle: dict[str, str], peers: Sequence[Peer]) -> list[Entry]:
+def entries_for(
+    programs: Programs, heddle: dict[str, str], peers: Sequence[Peer], *, brief: bool
+) -> list[Entry]:
     program = programs.contestant()
-    entries = [
-        Entry(HEDDLE, "", Contestant(program, "cuda", heddle)),
-        Entry(AS_PTX, "", Contestant(programs.contestant(via_ptx=True), "cuda", heddle)),
-    ]
+    entries = [Entry(HEDDLE, "", Contestant(program, "cuda", heddle))]
+    if not brief:
+        from_ptx = programs.contestant(via_ptx=True)
+        entries.append(Entry(AS_PTX, "", Contestant(from_ptx, "cuda", heddle)))
     twins = Contestant(program, "opencl", heddle)
     entries += [Entry(team, "", twins, spelling) for spelling, team in AS_OPENCL.items()]
-    for team, threads in ((ONE_WORKER, "1"), (TWO_WORKERS, "2")):
+    for team, threads in () if brief else ((ONE_WORKER, "1"), (TWO_WORKERS, "2")):
         contestant = Contestant(program, "cuda", heddle | {"HEDDLE_THREADS": threads})
         entries.append(Entry(team, "", contestant))
     for peer in peers:
@@ -231,6 +235,7 @@ def arguments() -> argparse.Namespace:
     add = parser.add_argument
     add("--only", action="append", metavar="NAME", help="only kernels whose names hold this")
     add("--no-peers", action="store_true", help="Heddle alone")
+    add("--brief", action="store_true", help="leave out PTX, scaling and all but the kernels")
     add("--isa", choices=("avx512", "avx2", "sse4"), help="Heddle's vector width; not the peers'")
     add("--rounds", type=int, default=3, help="turns for each contestant (default 3)")
     add("--json", type=Path, metavar="FILE", help="also write the figures there")
@@ -256,7 +261,7 @@ def main() -> int:
     heddle = {"HEDDLE_ENGINE": "vector", "HEDDLE_CACHE_DIR": str(programs.folder / "cache")}
     heddle["OCL_ICD_VENDORS"] = str(programs.driver)
     heddle |= {"HEDDLE_ISA": options.isa} if options.isa else {}
-    entries = entries_for(programs, heddle, peers)
+    entries = entries_for(programs, heddle, peers, brief=options.brief)
     report = Report(machine(), {peer.name: peer.version for peer in peers}, notes)
 
     teams = [HEDDLE, *report.peers]
@@ -273,7 +278,7 @@ def main() -> int:
         for entry in entries:
             entry.contestant.close()
         summarise(report)
-        if not options.only:
+        if not options.only and not options.brief:
             measure_small_program(report, programs, heddle, peers)
     except RunError as error:
         sys.exit(f"error: {error}")

@@ -26,25 +26,23 @@ std::string nameOf(const Benchmark &benchmark) {
   return std::filesystem::path(benchmark.file).stem();
 }
 
-template <class T>
-double element(const Bytes &bytes, std::size_t index) {
-  T value;
-  std::memcpy(&value, &bytes[index * sizeof value], sizeof value);
-  return value;
-}
-
-void check(const Buffer &buffer, const Bytes &actual) {
-  const auto at = buffer.floating ? element<float> : element<std::int32_t>;
-  const double error = buffer.floating ? buffer.tolerance.error : 0;
-  const std::size_t count = actual.size() / sizeof(float);
-  auto allowed = static_cast<std::size_t>(buffer.tolerance.outliers * static_cast<double>(count));
-  for (std::size_t i = 0; i < count; ++i) {
-    const double got = at(actual, i);
-    const double wanted = at(buffer.expected, i);
-    const bool close = std::abs(got - wanted) <= error * (1 + std::abs(wanted));
+void check(const Buffer &buffer, const Bytes &bytes) {
+  if (bytes == buffer.expected)
+    return;
+  const Tolerance &tolerance = buffer.tolerance;
+  std::vector<double> actual = buffer.numbers(bytes);
+  std::vector<double> expected = buffer.numbers(buffer.expected);
+  if (tolerance.unordered) {
+    std::sort(actual.begin(), actual.end());
+    std::sort(expected.begin(), expected.end());
+  }
+  auto allowed = static_cast<std::size_t>(tolerance.outliers * static_cast<double>(actual.size()));
+  for (std::size_t i = 0; i < actual.size(); ++i) {
+    const double limit = tolerance.units + tolerance.error * (1 + std::abs(expected[i]));
+    const bool close = std::abs(actual[i] - expected[i]) <= limit;
     if (!close && allowed-- == 0)
       throw std::runtime_error("wrong result: element " + std::to_string(i) + " is " +
-                               std::to_string(got) + ", not " + std::to_string(wanted));
+                               std::to_string(actual[i]) + ", not " + std::to_string(expected[i]));
   }
 }
 
@@ -105,7 +103,9 @@ private:
   std::string measure(const std::string &spelling) {
     runtime->prepare(spelling);
     reset(Buffer::Role::Output);
-    timedRun(); // Compiles, and wakes the workers.
+    // These compile, tune, and wake the workers.
+    timedRun();
+    timedRun();
     std::vector<double> times;
     for (double spent = 0; spent < secondsPerTurn || times.size() < fewestRuns;)
       spent += times.emplace_back(timedRun());

@@ -22,16 +22,26 @@ class OpenClRuntime final : public Runtime {
 public:
   OpenClRuntime(const Workload &work, std::filesystem::path twin)
       : work(work), twin(std::move(twin)) {
-    for (const Buffer &buffer : work.buffers)
-      buffers.emplace_back(CL_MEM_READ_WRITE, buffer.initial.size());
+    for (const Buffer &buffer : work.buffers) {
+      if (buffer.width == 0)
+        buffers.emplace_back(cl::Buffer(CL_MEM_READ_WRITE, buffer.initial.size()));
+      else
+        buffers.emplace_back(cl::Image2D(cl::Context::getDefault(), CL_MEM_READ_ONLY,
+                                         {CL_RGBA, CL_UNORM_INT8}, buffer.width, buffer.height()));
+    }
   }
 
   void write(std::size_t buffer, const Bytes &bytes) override {
-    queue.enqueueWriteBuffer(buffers[buffer], CL_TRUE, 0, bytes.size(), bytes.data());
+    const Buffer &shape = work.buffers[buffer];
+    if (shape.width == 0)
+      queue.enqueueWriteBuffer(as<cl::Buffer>(buffer), CL_TRUE, 0, bytes.size(), bytes.data());
+    else
+      queue.enqueueWriteImage(as<cl::Image2D>(buffer), CL_TRUE, Triple{},
+                              Triple{shape.width, shape.height(), 1}, 0, 0, bytes.data());
   }
 
   void read(std::size_t buffer, Bytes &bytes) override {
-    queue.enqueueReadBuffer(buffers[buffer], CL_TRUE, 0, bytes.size(), bytes.data());
+    queue.enqueueReadBuffer(as<cl::Buffer>(buffer), CL_TRUE, 0, bytes.size(), bytes.data());
   }
 
   void prepare(const std::string &spelling) override {
@@ -62,12 +72,19 @@ public:
   }
 
 private:
+  using Triple = cl::array<cl::size_type, 3>;
+
   const Workload &work;
   std::filesystem::path twin;
   cl::CommandQueue queue = cl::CommandQueue::getDefault();
-  std::vector<cl::Buffer> buffers;
+  std::vector<cl::Memory> buffers;
   std::map<std::string, cl::Program> programs;
   std::vector<cl::Kernel> kernels;
+
+  template <class Kind>
+  [[nodiscard]] Kind as(std::size_t buffer) const {
+    return Kind(buffers[buffer](), /*retainObject=*/true);
+  }
 
   // Heddle specialises a kernel on its block's shape, so the peers are told the shape too.
   [[nodiscard]] cl::Program build(const std::string &spelling) const {

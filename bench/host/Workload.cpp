@@ -21,6 +21,7 @@ MatrixProduct::MatrixProduct(Workload &work, int n) {
     for (std::size_t k = 0; k < size; ++k)
       for (std::size_t column = 0; column < size; ++column)
         product[row * size + column] += left[row * size + k] * right[k * size + column];
+  work.flops = 2.0 * n * n * n;
   a = work.input(left);
   b = work.input(right);
   c = work.output(product, {1e-4});

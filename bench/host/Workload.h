@@ -24,25 +24,58 @@ Bytes bytesOf(const T *values, std::size_t count) {
   return {first, first + count * sizeof(T)};
 }
 
+template <class To, class From>
+std::vector<To> converted(const std::vector<From> &values) {
+  return {values.begin(), values.end()};
+}
+
+/// A buffer's numbers, where T is a number of any type, or a structure of floats.
+template <class T>
+std::vector<double> numbersOf(const Bytes &bytes) {
+  using Number = std::conditional_t<std::is_convertible_v<T, float>, T, float>;
+  using Plain = std::conditional_t<std::is_arithmetic_v<Number>, Number, float>;
+  const auto *first = reinterpret_cast<const Number *>(bytes.data());
+  std::vector<double> numbers(bytes.size() / sizeof(Number));
+  std::transform(first, first + numbers.size(), numbers.begin(),
+                 [](Number number) { return static_cast<Plain>(number); });
+  return numbers;
+}
+
 struct Tolerance {
-  /// The error allowed in a float, as a share of 1 + its magnitude. Integers must be equal.
+  /// The error allowed in a floating-point number, as a share of 1 + its magnitude.
   double error = 1e-5;
   /// The share of elements that may be wrong, where rounding decides a branch.
   double outliers = 0;
+  /// The error allowed in an integer.
+  double units = 0;
+  bool unordered = false;
 };
 
-/// Every element is a 32-bit integer or float, or a structure of them.
 struct Buffer {
   enum class Role : std::uint8_t { Input, Output, Updated };
   Role role;
   Bytes initial;
   Bytes expected;
-  bool floating = false;
+  std::vector<double> (*numbers)(const Bytes &) = nullptr;
   Tolerance tolerance;
+  /// If not 0, this is a picture of RGBA bytes with so many in a row.
+  std::size_t width = 0;
+
+  [[nodiscard]] std::size_t pitch() const { return 4 * width; }
+  [[nodiscard]] std::size_t height() const { return initial.size() / pitch(); }
 };
 
 template <class T>
 struct Handle {
+  std::size_t buffer;
+
+  template <class Other>
+  [[nodiscard]] Handle<Other> as() const {
+    return {buffer};
+  }
+};
+
+struct Picture {
   std::size_t buffer;
 };
 
@@ -66,11 +99,20 @@ class Workload {
 public:
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
+  /// The operations on floats in all the launches, where FMAs are most of the work.
+  double flops = 0;
 
   template <class T>
   Handle<const T> input(const std::vector<T> &values) {
-    buffers.push_back({Buffer::Role::Input, bytesOf(values.data(), values.size()), {}, false, {}});
+    buffers.push_back({Buffer::Role::Input, bytesOf(values.data(), values.size()), {}, {}, {}});
     return {buffers.size() - 1};
+  }
+
+  /// A texture with normalised coordinates, a linear filter and clamped borders, or an image.
+  Picture picture(const std::vector<unsigned char> &rgba, std::size_t width) {
+    const std::size_t buffer = input(rgba).buffer;
+    buffers[buffer].width = width;
+    return {buffer};
   }
 
   /// Starts out as NaNs, so that an element that is never written is wrong.
@@ -125,8 +167,10 @@ private:
   template <class T>
   Handle<T> checked(Buffer::Role role, const Bytes &initial, const std::vector<T> &expected,
                     Tolerance tolerance) {
-    buffers.push_back({role, initial, bytesOf(expected.data(), expected.size()),
-                       !std::is_integral_v<T>, tolerance});
+    if (std::is_integral_v<T>)
+      tolerance.error = 0;
+    buffers.push_back(
+        {role, initial, bytesOf(expected.data(), expected.size()), numbersOf<T>, tolerance});
     return {buffers.size() - 1};
   }
 
@@ -134,6 +178,12 @@ private:
   static Argument argument(Handle<T> handle) {
     static_assert(std::is_convertible_v<T *, Parameter>);
     return {handle.buffer, {}};
+  }
+
+  template <class Parameter>
+  static Argument argument(Picture picture) {
+    static_assert(std::is_same_v<Parameter, cudaTextureObject_t>);
+    return {picture.buffer, {}};
   }
 
   template <class Parameter>
