@@ -39,6 +39,7 @@ lint: build
 	scripts/lint.sh $(BUILD)
 
 bench: product
+	@scripts/setup.sh bench
 	python3 bench/run.py
 	python3 bench/blas.py
 

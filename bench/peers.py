@@ -5,10 +5,23 @@ from __future__ import annotations
 import os
 import shutil
 import subprocess
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 INTEL = "Intel"
+# What holds Intel's runtime and PoCL to an instruction set. Each ignores the other's variables.
+HELD_TO = {
+    "avx2": {
+        "CL_CONFIG_CPU_TARGET_ARCH": "core-avx2",
+        "POCL_KERNELLIB_NAME": "avx2",
+        "POCL_LLVM_CPU_NAME": "haswell",
+    },
+    "sse4": {
+        "CL_CONFIG_CPU_TARGET_ARCH": "corei7",
+        "POCL_KERNELLIB_NAME": "sse41",
+        "POCL_LLVM_CPU_NAME": "penryn",
+    },
+}
 DEBIAN_POCL = Path("/etc/OpenCL/vendors/pocl.icd")
 
 
@@ -45,7 +58,7 @@ def from_conda_forge(name: str, package: str, settings: dict[str, dict[str, str]
     return Peer(name, version, environment, settings)
 
 
-def find_peers() -> tuple[list[Peer], list[str]]:
+def find_peers(isa: str | None = None) -> tuple[list[Peer], list[str]]:
     """The peers that are here or could be installed, and a note on each that is left out."""
     modes = {f"mode {n}": {"CL_CONFIG_CPU_VECTORIZER_MODE": str(n)} for n in (0, 8, 16, 64)}
     intel = from_conda_forge(INTEL, "intel-opencl-rt", modes)
@@ -55,7 +68,9 @@ def find_peers() -> tuple[list[Peer], list[str]]:
         if DEBIAN_POCL.exists():
             pocl = Peer("PoCL", "of the system", {"OCL_ICD_VENDORS": str(DEBIAN_POCL)}, {"": {}})
     found = {INTEL: intel, "PoCL": pocl}
+    held = HELD_TO.get(isa or "", {})
+    peers = [peer for peer in found.values() if isinstance(peer, Peer)]
     return (
-        [peer for peer in found.values() if isinstance(peer, Peer)],
+        [replace(peer, environment=peer.environment | held) for peer in peers],
         [f"{name} is left out: {why}." for name, why in found.items() if isinstance(why, str)],
     )

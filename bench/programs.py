@@ -6,16 +6,21 @@ import os
 import re
 import subprocess
 import sys
+import tempfile
 import time
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+
+from peers import Peer
 
 HERE = Path(__file__).resolve().parent
 # Kernels share a few translation units: each unit pays for the headers once, and a change to one
 # kernel builds only its own again.
 UNITS = 5
+LEVELS = {"avx512": "x86-64-v4", "avx2": "x86-64-v3", "sse4": "x86-64-v2"}
 
 
 class Programs:
@@ -60,8 +65,25 @@ class Programs:
             unit = self.unit(number, kernels)
             name = f"{unit.stem}{suffix}.o"
             objects.append(self.build(name, "-c", *flags, unit, needs=[*kernels, *tools]))
-        objects += [self.build(f"{p.stem}.o", "-c", p) for p in sorted(HERE.glob("host/*.cpp"))]
-        return self.build(f"contestant{suffix}", *objects, "-lOpenCL")
+        return self.build(f"contestant{suffix}", *objects, *self.host(), "-lOpenCL")
+
+    def host(self) -> list[Path]:
+        return [self.build(f"{p.stem}.o", "-c", p) for p in sorted(HERE.glob("host/*.cpp"))]
+
+    def clblast(self) -> Path:
+        routines = HERE / "clblast/Routines.cpp"
+        return self.build("contestant-clblast", routines, *self.host(), "-lclblast", "-lOpenCL")
+
+    def limits(self, isa: str | None) -> Path:
+        level = LEVELS[isa] if isa else "native"
+        flags = f"-Xcompiler=-fopenmp,-ffp-contract=fast,-march={level}"
+        return self.build(f"limits-{level}", HERE / "small/Limits.cpp", flags)
+
+    def growth(self) -> Path:
+        return self.build("growth", HERE / "small/Growth.cu")
+
+    def compile(self) -> Path:
+        return self.build("compile", HERE / "small/Compile.cpp", "-lOpenCL")
 
     def small(self) -> Path:
         return self.build("small", HERE / "small/Small.cu")
@@ -74,11 +96,60 @@ class RunError(Exception):
     """A program failed, or gave a wrong result."""
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What every part of the benchmark works with."""
+
+    programs: Programs
+    heddle: dict[str, str]  # Its environment.
+    peers: Sequence[Peer]
+    isa: str | None
+    rounds: int
+
+
+@contextmanager
+def empty_cache(environment: Mapping[str, str]) -> Iterator[dict[str, str]]:
+    """That environment, with a new cache folder for Heddle and for the peers."""
+    with tempfile.TemporaryDirectory() as folder:
+        yield {**environment, "HEDDLE_CACHE_DIR": folder, "XDG_CACHE_HOME": folder}
+
+
+def output_of(command: Sequence[Path | str], environment: Mapping[str, str], text: str = "") -> str:
+    settings = {**os.environ, **environment}
+    run = subprocess.run(
+        command, env=settings, input=text, stdout=subprocess.PIPE, text=True, check=False
+    )
+    if run.returncode != 0:
+        message = f"{command[0]} ended with status {run.returncode}"
+        raise RunError(message)
+    return run.stdout
+
+
+@dataclass(frozen=True)
+class Turn:
+    """The seconds that runs took. The third is the first that is timed."""
+
+    best: float
+    median: float
+    third: float
+
+
+@dataclass(frozen=True)
+class Demand:
+    """What one run asks of the machine."""
+
+    read: int
+    written: int
+    flops: float
+    precision: str
+
+
 class Contestant:
     """A process of host/Main.cpp. One that fails is replaced, as its errors may be sticky."""
 
     def __init__(self, program: Path, api: str, environment: Mapping[str, str]) -> None:
-        self.command = [str(program), api]
+        self.program = program
+        self.api = api
         self.environment = {**os.environ, **environment}
         self.process: subprocess.Popen[str] | None = None
         self.loaded = ""
@@ -87,7 +158,7 @@ class Contestant:
         if not self.process:
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(
-                self.command, env=self.environment, stdin=pipe, stdout=pipe, text=True
+                [self.program, self.api], env=self.environment, stdin=pipe, stdout=pipe, text=True
             )
         assert self.process.stdin
         assert self.process.stdout
@@ -98,13 +169,27 @@ class Contestant:
             raise RunError(reply or f"it ended with status {ending}")
         return reply.split()
 
-    def measure(self, kernel: str, spelling: str) -> tuple[float, float]:
-        """The best and the median time of one turn."""
+    def bounds(self) -> dict[str, str]:
+        """Each kernel, and what limits it."""
+        return dict(item.split(":") for item in self.ask("list"))
+
+    def load(self, kernel: str) -> None:
         if self.loaded != kernel:
             self.ask(f"load {kernel}")
             self.loaded = kernel
-        best, median = self.ask(f"measure {spelling}")
-        return float(best), float(median)
+
+    def demand(self, kernel: str) -> Demand:
+        self.load(kernel)
+        read, written, flops, precision = self.ask("demand")
+        return Demand(int(read), int(written), float(flops), precision)
+
+    def prepare(self, kernel: str, spelling: str) -> None:
+        self.load(kernel)
+        self.ask(f"prepare {spelling}")
+
+    def measure(self, kernel: str, spelling: str) -> Turn:
+        self.load(kernel)
+        return Turn(*map(float, self.ask(f"measure {spelling}")))
 
     def close(self) -> int:
         process, self.process, self.loaded = self.process, None, ""

@@ -84,10 +84,12 @@ public:
   void prepare(const std::string & /*spelling*/) override {}
 
   void run() override {
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-      const Launch &launch = work.launches[i];
-      check(cudaLaunchKernel(launch.function, launch.grid, launch.block, arguments[i].data(), 0,
-                             nullptr));
+    for (int repeat = 0; repeat < work.repeats; ++repeat) {
+      for (std::size_t i = 0; i < arguments.size(); ++i) {
+        const Launch &launch = work.launches[i];
+        check(cudaLaunchKernel(launch.function, launch.grid, launch.block, arguments[i].data(), 0,
+                               nullptr));
+      }
     }
     check(cudaDeviceSynchronize());
   }

@@ -3,7 +3,9 @@
 //
 //   list            ok NAME:BOUND...
 //   load NAME       ok
-//   measure INDEX   ok BEST MEDIAN     in seconds, and only if the results are right
+//   demand          ok READ WRITTEN FLOPS PRECISION
+//   prepare INDEX   ok                      builds the twin, with that spelling of its indices
+//   measure INDEX   ok BEST MEDIAN THIRD    in seconds, and only if the results are right
 //
 // or `error MESSAGE`.
 
@@ -18,7 +20,7 @@
 namespace bench {
 namespace {
 
-constexpr double secondsPerTurn = 0.04;
+constexpr double secondsPerTurn = 0.03;
 constexpr std::size_t fewestRuns = 2;
 constexpr std::array<const char *, 3> boundNames{"memory", "compute", "launch"};
 
@@ -55,6 +57,12 @@ public:
       return list();
     if (command == "load")
       return load(operand);
+    if (command == "demand" && runtime)
+      return demand();
+    if (command == "prepare" && runtime) {
+      runtime->prepare(operand);
+      return "";
+    }
     if (command == "measure" && runtime)
       return measure(operand);
     throw std::runtime_error("cannot " + command);
@@ -87,6 +95,19 @@ private:
     throw std::runtime_error("there is no benchmark named " + name);
   }
 
+  /// Every buffer passes between the memory and the CPU once, or once each way.
+  [[nodiscard]] std::string demand() const {
+    std::size_t read = 0;
+    std::size_t written = 0;
+    for (const Buffer &buffer : work.buffers) {
+      read += buffer.role != Buffer::Role::Output ? buffer.initial.size() : 0;
+      written += buffer.expected.size();
+    }
+    std::ostringstream reply;
+    reply << read << ' ' << written << ' ' << work.flops << (work.inDouble ? " double" : " float");
+    return reply.str();
+  }
+
   void reset(Buffer::Role role) {
     for (std::size_t i = 0; i < work.buffers.size(); ++i)
       if (work.buffers[i].role == role)
@@ -117,9 +138,12 @@ private:
       runtime->read(i, actual);
       check(work.buffers[i], actual);
     }
+    for (double &time : times)
+      time /= work.repeats;
+    const double third = times.front();
     std::sort(times.begin(), times.end());
     std::ostringstream reply;
-    reply << times.front() << ' ' << times[times.size() / 2];
+    reply << times.front() << ' ' << times[times.size() / 2] << ' ' << third;
     return reply.str();
   }
 };

@@ -45,7 +45,7 @@ public:
   }
 
   void prepare(const std::string &spelling) override {
-    if (programs.count(spelling) == 0)
+    if (!work.library && programs.count(spelling) == 0)
       programs.emplace(spelling, build(spelling));
     kernels.clear();
     for (const Launch &launch : work.launches) {
@@ -61,13 +61,15 @@ public:
   }
 
   void run() override {
-    for (std::size_t i = 0; i < kernels.size(); ++i) {
-      const dim3 grid = work.launches[i].grid;
-      const dim3 block = work.launches[i].block;
-      const cl::NDRange global(std::size_t{grid.x} * block.x, std::size_t{grid.y} * block.y,
-                               std::size_t{grid.z} * block.z);
-      queue.enqueueNDRangeKernel(kernels[i], cl::NullRange, global, {block.x, block.y, block.z});
+    if (work.library) {
+      std::vector<cl_mem> handles;
+      for (const cl::Memory &buffer : buffers)
+        handles.push_back(buffer());
+      work.library(queue(), handles);
     }
+    for (int repeat = 0; repeat < work.repeats; ++repeat)
+      for (std::size_t i = 0; i < kernels.size(); ++i)
+        enqueue(kernels[i], work.launches[i].grid, work.launches[i].block);
     queue.finish();
   }
 
@@ -80,6 +82,12 @@ private:
   std::vector<cl::Memory> buffers;
   std::map<std::string, cl::Program> programs;
   std::vector<cl::Kernel> kernels;
+
+  void enqueue(const cl::Kernel &kernel, dim3 grid, dim3 block) const {
+    const cl::NDRange global(std::size_t{grid.x} * block.x, std::size_t{grid.y} * block.y,
+                             std::size_t{grid.z} * block.z);
+    queue.enqueueNDRangeKernel(kernel, cl::NullRange, global, {block.x, block.y, block.z});
+  }
 
   template <class Kind>
   [[nodiscard]] Kind as(std::size_t buffer) const {

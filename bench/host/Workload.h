@@ -8,11 +8,15 @@
 #include <cstdint>
 #include <cstring>
 #include <cuda_runtime.h>
+#include <functional>
 #include <optional>
 #include <string>
 #include <type_traits>
 #include <utility>
 #include <vector>
+
+struct _cl_command_queue;
+struct _cl_mem;
 
 namespace bench {
 
@@ -99,8 +103,14 @@ class Workload {
 public:
   std::vector<Buffer> buffers;
   std::vector<Launch> launches;
-  /// The operations on floats in all the launches, where FMAs are most of the work.
+  /// How often a run makes the launches, before its one wait.
+  int repeats = 1;
+  /// In place of launches, a call of an OpenCL library with the queue and the buffers.
+  std::function<void(_cl_command_queue *, const std::vector<_cl_mem *> &)> library;
+  /// The floating-point operations that the source names, where they matter beside its accesses.
+  /// A division or a maths function counts as one.
   double flops = 0;
+  bool inDouble = false;
 
   template <class T>
   Handle<const T> input(const std::vector<T> &values) {

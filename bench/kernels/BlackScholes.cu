@@ -22,6 +22,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   std::vector<float> prices(n);
   for (int i = 0; i < n; ++i)
     prices[i] = callPrice(spot[i], strike[i], years[i]);
+  work.flops = 18.0 * n;
   work.launch(TWINS(price), blocksFor(n, 256), 256, n, work.input(spot), work.input(strike),
               work.input(years), work.output(prices, {5e-5}));
 });

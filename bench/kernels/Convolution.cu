@@ -28,6 +28,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
     for (int tap = 0; tap < taps * taps; ++tap)
       for (int x = 0; x < n; ++x)
         out[y * n + x] += weights[tap] * in[inside(y + tap / taps) * n + inside(x + tap % taps)];
+  work.flops = 2.0 * n * n * taps * taps;
   work.launch(TWINS(convolve), dim3(n / tile, n / tile), dim3(tile, tile), n, work.input(weights),
               work.input(in), work.output(out));
 });

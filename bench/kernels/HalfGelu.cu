@@ -22,6 +22,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   std::vector<__half> out(n);
   for (int i = 0; i < n; ++i)
     out[i] = gelu(float(in[i]) + float(bias[i % channels]));
+  work.flops = 10.0 * n;
   work.launch(TWINS(biasGelu), blocksFor(n / 2, 256), 256, n / 2, channels / 2,
               work.input(in).as<const __half2>(), work.input(bias).as<const __half2>(),
               work.output(out, {1e-3}).as<__half2>());

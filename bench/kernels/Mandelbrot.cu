@@ -24,6 +24,8 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   std::vector<int> out(n * n);
   for (int i = 0; i < n * n; ++i)
     out[i] = escapeTime(i % n * pixel - 2, i / n * pixel - 1.5f, limit);
+  for (int steps : out)
+    work.flops += 8 * steps;
   // At the set's edge, the count depends on which products are fused.
   work.launch(TWINS(mandelbrot), dim3(n / 16, n / 16), dim3(16, 16), n, pixel, limit,
               work.output(out, {0, 0.003}));

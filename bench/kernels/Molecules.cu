@@ -43,6 +43,8 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
     const double4 sum = force(atom, atoms, count, cutoff, positions.data(), neighbours.data());
     out.insert(out.end(), {sum.x, sum.y, sum.z, sum.w});
   }
+  work.flops = 22.0 * atoms * count;
+  work.inDouble = true;
   work.launch(TWINS(forces), blocksFor(atoms, 128), 128, atoms, count, cutoff,
               work.input(positions), work.input(neighbours),
               work.output(out, {1e-11}).as<double4>());

@@ -31,6 +31,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   std::vector<float> payoffs(paths);
   for (int path = 0; path < paths; ++path)
     payoffs[path] = payoff(path, steps, drift, volatility);
+  work.flops = 9.5 * paths * steps;
   work.launch(TWINS(simulate), blocksFor(paths, 128), 128, paths, steps, drift, volatility,
               work.output(payoffs, {2e-5}));
 });

@@ -42,6 +42,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
     }
     accelerations[i] = sum;
   }
+  work.flops = 19.0 * n * n;
   work.launch(TWINS(attract), n / threads, threads, n, work.input(bodies),
               work.output(accelerations));
 });

@@ -31,6 +31,7 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   }
   Tolerance coarseWeights;
   coarseWeights.units = 2;
+  work.flops = 62.0 * side * side;
   work.launch(TWINS(turn), dim3(side / 16, side / 16), dim3(16, 16), side, cosine, sine,
               work.picture(texels, side), work.output(out, coarseWeights).as<uchar4>());
 });

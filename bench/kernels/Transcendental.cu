@@ -16,5 +16,6 @@ const Benchmark benchmark(Bound::Compute, [](Workload &work) {
   std::vector<float> out(n);
   for (int i = 0; i < n; ++i)
     out[i] = wave(times[i]);
+  work.flops = 10.0 * n;
   work.launch(TWINS(sample), blocksFor(n, 256), 256, n, work.input(times), work.output(out));
 });
