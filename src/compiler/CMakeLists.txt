@@ -9,9 +9,11 @@ heddle_llvm_component(heddle-passes
     Prepare.cpp
     Stages.cpp
     analysis/AccessGroups.cpp
+    analysis/Agreement.cpp
     analysis/BlockOrder.cpp
     analysis/Columns.cpp
     analysis/EarlyExits.cpp
+    analysis/Guesses.cpp
     analysis/Lockstep.cpp
     analysis/Polling.cpp
     analysis/Reach.cpp
@@ -21,20 +23,26 @@ heddle_llvm_component(heddle-passes
     analysis/ShapeRules.cpp
     cpu/BarrierLiveness.cpp
     cpu/BindRuntime.cpp
+    cpu/BoundWarpLoops.cpp
     cpu/CheckMeetings.cpp
+    cpu/Choices.cpp
     cpu/Emit.cpp
     cpu/ExpandGathers.cpp
     cpu/ExpandHalfConversions.cpp
     cpu/ExpandPhaseBarriers.cpp
     cpu/InsertServices.cpp
+  cpu/InterleaveWarps.cpp
     cpu/LoopOverWarps.cpp
     cpu/LowerImages.cpp
     cpu/LowerNamedBarriers.cpp
     cpu/Machine.cpp
     cpu/Pipeline.cpp
     cpu/SeparateExits.cpp
+    cpu/SplitLoops.cpp
     cpu/SplitShuffles.cpp
+    cpu/SplitVectors.cpp
     cpu/TakeTurns.cpp
+    cpu/WidenMasks.cpp
     cpu/routines/AsyncCopy.cpp
     cpu/routines/FragmentLayout.cpp
     cpu/routines/MatrixAccess.cpp
@@ -42,12 +50,20 @@ heddle_llvm_component(heddle-passes
     cpu/routines/RoutineBuilder.cpp
     cpu/routines/Routines.cpp
     cpu/vector/ChooseLanes.cpp
+    cpu/vector/CloneForFullWarps.cpp
+    cpu/vector/GuessShapes.cpp
     cpu/vector/LaneBuilder.cpp
     cpu/vector/LaneMemory.cpp
+    cpu/vector/LaneRuns.cpp
+    cpu/vector/LaneScalars.cpp
     cpu/vector/Linearize.cpp
     cpu/vector/OutlineScalarLoops.cpp
+    cpu/vector/PackFields.cpp
+    cpu/vector/TestLanes.cpp
+    cpu/vector/UnrollRowWalks.cpp
     cpu/vector/WidenArithmetic.cpp
     cpu/vector/WidenAtomics.cpp
+    cpu/vector/WidenExchanges.cpp
     cpu/vector/WidenMemory.cpp
     cpu/vector/WidenWarpOperations.cpp
     cpu/vector/Widener.cpp

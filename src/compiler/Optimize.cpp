@@ -16,6 +16,22 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+/// Whether it steps through powers of two, as trees and butterflies do. Unrolled, their distances
+/// are constants, and accesses have shapes.
+bool halvesOrDoubles(const Loop &loop) {
+  return any_of(loop.getHeader()->phis(), [&](const PHINode &counter) {
+    if (!counter.getType()->isIntegerTy() ||
+        none_of(counter.incoming_values(), [](const Value *one) { return isa<ConstantInt>(one); }))
+      return false;
+    return any_of(counter.uses(), [&](const Use &use) {
+      const auto *step = cast<Instruction>(use.getUser());
+      const bool scales = step->isShift() || step->getOpcode() == Instruction::SDiv;
+      return scales && (use.getOperandNo() == 0 ? is_contained(counter.incoming_values(), step)
+                                                : isa<ConstantInt>(step->getOperand(0)));
+    });
+  });
+}
+
 class GpuTarget final : public TargetTransformInfoImplCRTPBase<GpuTarget> {
 public:
   explicit GpuTarget(const DataLayout &layout) : TargetTransformInfoImplCRTPBase(layout) {}
@@ -40,6 +56,10 @@ public:
             address && !loop->hasLoopInvariantOperands(address) &&
             isa<AllocaInst>(getUnderlyingObject(address)))
           preferences.Threshold = 800;
+    if (halvesOrDoubles(*loop)) {
+      preferences.Threshold = 2400;
+      preferences.FullUnrollMaxCount = 64;
+    }
   }
 };
 

@@ -1,4 +1,4 @@
-// heddle-opt PASS[,PASS...] [--lanes N] [--isa I] [--block X,Y,Z] [--huge-grid] FILE.ll
+// heddle-opt PASS[,PASS...] [--lanes N] [--isa I] [--block X,Y,Z] [--huge-grid] [--order N] FILE.ll
 //
 // Runs single passes on textual IR in the kernel form, verifies the code after each, and prints it
 // for FileCheck. A list that ends in an analysis (print-...) prints only what that finds.
@@ -22,6 +22,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/InterleavedRange.h>
 #include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/SourceMgr.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -152,12 +153,17 @@ private:
         {"outline-scalar-loops",
          [this] {
            Remarks remarks;
-           outlineScalarLoops(kernel(), options.lanes, remarks);
+           outlineScalarLoops(kernel(), options.lanes, choices, remarks);
          }},
         {"lay-out-private", each(layOutPrivateMemory, options.lanes)},
+        {"unroll-row-walks", each(unrollRowWalks, options.lanes)},
+        {"pack-fields", each(packFields, options.lanes)},
+        {"guess-shapes", each(guessShapes)},
+        {"clone-for-full-warps", [this] { cloneForFullWarps(kernel(), options.lanes); }},
         {"widen-indices", each(widenIndices, options.lanes)},
         {"vectorize", [this] { vectorizeKernel(); }},
         {"bind-runtime", [this] { current = &bindRuntime(kernel(), module); }},
+        {"interleave-warps", [this] { interleaveWarps(kernel(), options.lanes, choices); }},
         {"loop-over-warps",
          [this] {
            if (!loopOverWarps(kernel(), options.lanes, options.variant))
@@ -165,6 +171,10 @@ private:
          }},
         {"bind-remainder", each(bindRemainder)},
         {"expand-gathers", each(expandGathers, machine)},
+        {"split-vectors", each(splitVectors, machine)},
+        {"bound-warp-loops", each(boundWarpLoops)},
+        {"split-loops", each(splitLoops, machine)},
+        {"widen-masks", each(widenMasks, machine)},
         {"split-shuffles", each(splitShuffles, machine)},
         // Folds constants and drops what is unused, so that a test sees only what counts.
         {"fold", each([](Function &function) {
@@ -177,14 +187,15 @@ private:
         {"print-access-groups", printer(printAccessGroups)},
         {"print-lanes",
          [this] {
-           outs() << '@' << kernelName << ": " << chooseLanes(kernel(), machine, options.variant)
-                  << " lanes\n";
+           const std::vector<unsigned> widths = rankLanes(kernel(), machine, options.variant);
+           outs() << '@' << kernelName << ": " << interleaved(widths, " or ") << " lanes\n";
          }},
     };
   }
 
   const Options &options;
   Machine machine;
+  Choices choices{options.variant.strategy};
   std::unique_ptr<llvm::Module> code;
   std::string kernelName;
   Function *current;
@@ -218,11 +229,13 @@ int main(int argc, char **argv) {
   cl::list<unsigned> block("block", cl::CommaSeparated, cl::desc("X,Y,Z; 0 is any extent"));
   cl::opt<bool> hugeGrid("huge-grid");
   cl::opt<bool> partOfRange("part-of-range");
+  cl::opt<unsigned> order("order", cl::desc("The flags of Departure"));
   cl::ParseCommandLineOptions(argc, argv);
 
   try {
     heddle::Options options{{}, lanes, {.isa = isa, .hugeGrid = hugeGrid}};
     options.variant.partOfRange = partOfRange;
+    options.variant.strategy.order = order;
     for (const StringRef pass : split(passes, ','))
       options.passes.push_back(pass.str());
     for (auto [extent, given] : zip(options.variant.blockSize, block))

@@ -8,6 +8,10 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+/// For addresses that vary, and so do not tell a structure's size.
+constexpr std::int64_t maxFieldDistance = 256;
+constexpr std::size_t maxOpenGroups = 32;
+
 struct OpenGroup {
   AccessGroup group;
   const Value *base;
@@ -26,8 +30,8 @@ std::optional<OpenGroup> describe(Instruction &access, const ShapeAnalysis &shap
   const DataLayout &layout = access.getDataLayout();
   const Shape &shape = shapes.of(address);
   const std::uint64_t size = layout.getTypeStoreSize(getLoadStoreType(&access));
-  const std::int64_t stride = shape.distance(1);
-  if (shape.isVarying() || stride <= static_cast<std::int64_t>(size))
+  const std::int64_t stride = shape.isVarying() ? maxFieldDistance : shape.distance(1);
+  if (stride <= static_cast<std::int64_t>(size))
     return std::nullopt;
   APInt offset(64, 0);
   const Value *base = address->stripAndAccumulateConstantOffsets(layout, offset, true);
@@ -86,9 +90,12 @@ std::vector<AccessGroup> findAccessGroups(BasicBlock &block, const ShapeAnalysis
     if (auto access = describe(instruction, shapes))
       if (none_of(open, [&](OpenGroup &candidate) { return extend(candidate, *access); }))
         open.push_back(*access);
+    const Instruction *oldest =
+        open.size() > maxOpenGroups ? open.front().group.members.front().access : nullptr;
     close([&](const OpenGroup &candidate) {
       return candidate.group.members.back().access != &instruction &&
-             conflicts(candidate, instruction);
+             (candidate.group.members.front().access == oldest ||
+              conflicts(candidate, instruction));
     });
   }
   close([](const OpenGroup &) { return true; });

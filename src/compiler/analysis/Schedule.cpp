@@ -1,5 +1,7 @@
 #include "compiler/analysis/Schedule.h"
 
+#include "compiler/analysis/Agreement.h"
+
 #include <llvm/IR/CFG.h>
 
 using namespace llvm;
@@ -25,7 +27,8 @@ Schedule::Schedule(const BlockOrder &order, function_ref<bool(const Value *)> di
     : order(&order), steps(order.end() + 1) {
   for (auto [step, block] : zip(steps, order.blocks())) {
     auto *branch = dyn_cast<BranchInst>(block->getTerminator());
-    step.diverges = branch && branch->isConditional() && differs(branch->getCondition());
+    step.diverges = branch && branch->isConditional() && !requiredAgreement(*branch) &&
+                    differs(branch->getCondition());
   }
   while (sweep()) {
   }

@@ -63,6 +63,10 @@ const Shape &ShapeAnalysis::of(const Value *value) const {
   return shapes.emplace(value, shape).first->second;
 }
 
+std::optional<Guess> ShapeAnalysis::guessOf(const Instruction &instruction) const {
+  return guesses.lookup(&instruction);
+}
+
 bool ShapeAnalysis::sweep(const GivenShapes &given) {
   auto shapeOf = [&](const Value *value) -> const Shape & { return of(value); };
   bool changed = false;
@@ -73,6 +77,8 @@ bool ShapeAnalysis::sweep(const GivenShapes &given) {
         continue;
       const auto *phi = dyn_cast<PHINode>(&instruction);
       Shape shape = phi ? ofPhi(*phi, joins) : deriveShape(instruction, laneCount, shapeOf);
+      if (allowsGuess(instruction))
+        guesses[&instruction] = improveByGuess(instruction, shape, shapeOf);
       if (const auto known = given.find(&instruction); known != given.end())
         shape = known->second;
       auto [entry, isNew] = shapes.emplace(&instruction, shape);

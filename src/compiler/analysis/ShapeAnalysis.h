@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "compiler/analysis/Guesses.h"
 #include "compiler/analysis/Schedule.h"
 #include "compiler/analysis/Shape.h"
 
@@ -26,6 +27,8 @@ public:
   ShapeAnalysis &operator=(const ShapeAnalysis &) = delete;
 
   [[nodiscard]] const Shape &of(const llvm::Value *value) const;
+  /// What the instruction's own guard must test, if its shape is a guess.
+  [[nodiscard]] std::optional<Guess> guessOf(const llvm::Instruction &instruction) const;
   [[nodiscard]] const BlockOrder &order() const { return blockOrder; }
   [[nodiscard]] const Schedule &schedule() const { return warpSchedule; }
   [[nodiscard]] unsigned lanes() const { return laneCount; }
@@ -37,6 +40,7 @@ private:
   unsigned laneCount;
   BlockOrder blockOrder;
   Schedule warpSchedule;
+  llvm::DenseMap<const llvm::Instruction *, std::optional<Guess>> guesses;
   /// Constants enter on first use. Node-based, so that references stay valid.
   mutable std::unordered_map<const llvm::Value *, Shape> shapes;
 };

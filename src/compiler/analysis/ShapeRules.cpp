@@ -13,6 +13,8 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+constexpr StringLiteral noWrapMark = "heddle.no.wrap";
+
 bool hasOffsets(const Type *type) {
   return type->isPointerTy() || (type->isIntegerTy() && type->getIntegerBitWidth() <= 64);
 }
@@ -191,6 +193,16 @@ std::optional<Shape> Rules::ofOffsets() const {
                           operand(0).alignment(), operand(0).isGuarded());
     }
     return std::nullopt;
+  case Instruction::Select: {
+    if (operand(0).hasSpread() || operand(0).isGuarded())
+      return std::nullopt;
+    Shape shape = Shape::meet(operand(1), operand(2));
+    const Shape sides = shape;
+    shape.refine(operand(0));
+    // Lanes of one group take one side, and so need not be constants where both sides are.
+    return shape.settle([&](unsigned lane) { return sides.offset(lane); },
+                        std::min(sides.alignment(), bits - 1), sides.isGuarded());
+  }
   case Instruction::GetElementPtr:
     return ofAddress();
   case Instruction::IntToPtr:
@@ -265,19 +277,17 @@ std::optional<Shape> Rules::ofWrap(Wrap wrap) const {
     return std::nullopt;
 
   // A group that spans much of the range would seldom pass the test.
-  const std::int64_t reach = std::int64_t{1} << (wrap.bits - 1);
+  const std::int64_t reach = std::int64_t{1} << std::min(wrap.bits - 1, farBits);
   for (unsigned leader : source.leaders()) {
     auto [least, greatest] = source.extent(leader);
     if (least <= -reach || greatest >= reach || greatest - least >= reach)
       return std::nullopt;
   }
 
-  // An index into the shared window is small in each active lane, so no lane near it wraps.
-  bool cannotWrap = isa<SExtInst>(instruction) && wrap.bits == 32 && isSharedIndex(instruction);
   Shape shape = uniform();
   shape.refine(source);
   return shape.settle([&](unsigned lane) { return source.distance(lane); }, 0,
-                      source.isGuarded() || !cannotWrap);
+                      source.isGuarded() || !cannotWrap(instruction));
 }
 
 Shape Rules::groupsOfEqualHighParts(unsigned operands, unsigned lowBits) const {
@@ -412,6 +422,16 @@ std::optional<Wrap> wrapOf(const Instruction &instruction) {
       mask->isMask())
     wrap = {mask->countr_one(), false};
   return wrap && wrap->bits > 1 && wrap->bits < 63 ? wrap : std::nullopt;
+}
+
+void ruleOutWrap(SExtInst &extension) {
+  extension.setMetadata(noWrapMark, MDNode::get(extension.getContext(), {}));
+}
+
+/// An index into the shared window is small in each active lane, so no lane near it wraps.
+bool cannotWrap(const Instruction &instruction) {
+  return isa<SExtInst>(instruction) && instruction.getOperand(0)->getType()->isIntegerTy(32) &&
+         (instruction.hasMetadata(noWrapMark) || isSharedIndex(instruction));
 }
 
 bool isSharedIndex(const Instruction &index) {

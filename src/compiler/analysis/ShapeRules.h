@@ -28,6 +28,12 @@ struct Wrap {
 };
 [[nodiscard]] std::optional<Wrap> wrapOf(const llvm::Instruction &instruction);
 
+/// Lanes with a guarded shape lie less than 2^farBits apart.
+inline constexpr unsigned farBits = 29;
+/// Notes that in active lanes the operand is at least that far from both ends of its range.
+void ruleOutWrap(llvm::SExtInst &extension);
+[[nodiscard]] bool cannotWrap(const llvm::Instruction &instruction);
+
 /// Whether `index` only ever selects an element of a shared variable, with little else added. It is
 /// then small in every lane that makes the access.
 [[nodiscard]] bool isSharedIndex(const llvm::Instruction &index);

@@ -8,6 +8,7 @@
 //   for each warp: B(slot[warp])
 // After, otherwise:
 //   until all have ended, for each warp: next[warp] = run region next[warp]
+// While any warp has only yielded, those at a barrier sit the rounds out.
 //
 // A value that is live across a barrier is computed again if that is cheap, is kept once if it is
 // the same for all warps, and otherwise gets a slot for each warp. The values of a phi share a
@@ -86,7 +87,8 @@ private:
   IRBuilder<> builder;
   Argument *thread;
   Value *warps = nullptr;
-  std::vector<Region> regions; ///< Their count stands for "the warp has ended".
+  std::vector<Region> regions;  ///< Their count stands for "the warp has ended".
+  unsigned firstAfterYield = 0; ///< Those regions come last.
   DenseMap<const BasicBlock *, unsigned> regionAfter; ///< By the block that ends in its barrier.
   std::optional<DenseSet<const Value *>> warpDependent;
   AllocaInst *runningSum = nullptr;
@@ -163,6 +165,9 @@ bool BlockBuilder::findRegions() {
                          barrier,
                          {},
                          {}});
+  firstAfterYield = std::partition(regions.begin() + 1, regions.end(),
+                                   [](Region &region) { return !isYield(*region.barrier); }) -
+                    regions.begin();
   for (auto [index, region] : enumerate(regions))
     if (region.barrier)
       regionAfter[region.barrier->getParent()] = index;
@@ -395,6 +400,8 @@ void BlockBuilder::runRegionsByWarp(BasicBlock *end) {
   ConstantInt *ended = builder.getInt32(regions.size());
   AllocaInst *nextOf = createSlots(word, Align(4), "next");
   AllocaInst *anyWaits = createVariable(builder.getInt1Ty(), "any.waits");
+  AllocaInst *anyYields = createVariable(builder.getInt1Ty(), "any.yields");
+  builder.CreateStore(builder.getFalse(), anyYields);
   builder.CreateMemSet(nextOf, builder.getInt8(0),
                        *nextOf->getAllocationSize(kernel.getDataLayout()), Align(4));
   auto *round = BasicBlock::Create(kernel.getContext(), "round", &kernel);
@@ -402,20 +409,31 @@ void BlockBuilder::runRegionsByWarp(BasicBlock *end) {
 
   builder.SetInsertPoint(round);
   beginRound(nullptr);
+  Value *firstToRun = builder.CreateSelect(builder.CreateLoad(builder.getInt1Ty(), anyYields),
+                                           builder.getInt32(firstAfterYield), builder.getInt32(0));
   builder.CreateStore(builder.getFalse(), anyWaits);
+  builder.CreateStore(builder.getFalse(), anyYields);
   const WarpLoop loop = createWarpLoop();
   BasicBlock *latch = loop.next->getParent();
   Value *ours = builder.CreateInBoundsGEP(word, nextOf, loop.warp);
-  SwitchInst *choice = builder.CreateSwitch(builder.CreateLoad(word, ours), latch);
-  loop.next->addIncoming(ended, choice->getParent());
+  Value *current = builder.CreateLoad(word, ours);
+  SwitchInst *choice = builder.CreateSwitch(
+      builder.CreateSelect(builder.CreateICmpULT(current, firstToRun), ended, current), latch);
+  loop.next->addIncoming(current, choice->getParent());
   for (auto [index, region] : enumerate(regions))
     choice->addCase(builder.getInt32(index), copyRegion(region, loop));
 
   builder.SetInsertPoint(latch->getTerminator());
   builder.CreateStore(loop.next, ours);
-  builder.CreateStore(builder.CreateOr(builder.CreateLoad(builder.getInt1Ty(), anyWaits),
-                                       builder.CreateICmpNE(loop.next, ended)),
-                      anyWaits);
+  auto note = [&](AllocaInst *flag, Value *holds) {
+    builder.CreateStore(builder.CreateOr(builder.CreateLoad(builder.getInt1Ty(), flag), holds),
+                        flag);
+  };
+  note(anyWaits, builder.CreateICmpNE(loop.next, ended));
+  if (firstAfterYield != regions.size())
+    note(anyYields,
+         builder.CreateICmpULT(builder.CreateSub(loop.next, builder.getInt32(firstAfterYield)),
+                               builder.getInt32(regions.size() - firstAfterYield)));
   builder.SetInsertPoint(loop.exit);
   builder.CreateCondBr(builder.CreateLoad(builder.getInt1Ty(), anyWaits), round, end);
 }

@@ -3,6 +3,7 @@
 
 #pragma once
 
+#include "compiler/cpu/Choices.h"
 #include "compiler/cpu/Machine.h"
 #include "module/KernelAbi.h"
 #include "module/KernelVariant.h"
@@ -47,13 +48,29 @@ llvm::Function &bindRuntime(llvm::Function &kernel, const Module &module);
 /// Binds what loopOverWarps has added, and the barriers that it has not removed.
 void bindRemainder(llvm::Function &function);
 
+// InterleaveWarps.cpp
+/// Returns whether the kernel now has yields, which only loopOverWarps understands.
+bool interleaveWarps(llvm::Function &kernel, unsigned lanes, Choices &choices);
+/// A yield is a barrier that waits for no other warp.
+[[nodiscard]] bool isYield(const llvm::Instruction &barrier);
+
 // LoopOverWarps.cpp
 /// Makes the kernel run a whole block. Returns false, with its meaning unchanged, where that would
 /// copy too much code.
 bool loopOverWarps(llvm::Function &kernel, unsigned lanes, const KernelVariant &variant);
 
-// ExpandGathers.cpp and SplitShuffles.cpp. LLVM's optimiser would undo them.
+// ExpandGathers.cpp and SplitVectors.cpp, in that order.
 void expandGathers(llvm::Function &function, const Machine &machine);
+void splitVectors(llvm::Function &function, const Machine &machine);
+
+// SplitLoops.cpp. Vectors must be split into registers.
+void splitLoops(llvm::Function &function, const Machine &machine);
+
+// BoundWarpLoops.cpp
+void boundWarpLoops(llvm::Function &kernel);
+
+// WidenMasks.cpp and SplitShuffles.cpp. LLVM's optimiser would undo them.
+void widenMasks(llvm::Function &function, const Machine &machine);
 void splitShuffles(llvm::Function &function, const Machine &machine);
 
 // Emit.cpp

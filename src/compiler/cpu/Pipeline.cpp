@@ -25,7 +25,7 @@ constexpr StringLiteral simplifyWarp =
     "loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,adce";
 
 constexpr StringLiteral simplifyBlock =
-    "simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
+    "adce,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "loop(indvars),early-cse,simplifycfg,adce";
 
 /// Why lockstep cannot run the kernel, if it cannot. Where only polling is in the way, this has the
@@ -107,6 +107,10 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.run("canonicalize", canonicalizeControlFlow);
   eraseUncalledFunctions(kernel);
 
+  if (variant.engine != Engine::Reference)
+    stages.run("unroll-row-walks",
+               [](Function &function) { unrollRowWalks(function, abi::warpSize); });
+
   Remarks remarks;
   const std::optional<Remark> hazard =
       variant.engine == Engine::Reference ? std::nullopt : fitForLockstep(stages, *kernel);
@@ -126,15 +130,20 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
            !callsOf(*function, Operation::AwaitEnqueued).empty();
   });
 
+  Choices choices(variant.strategy);
   unsigned lanes = 1;
   if (isVector) {
     separateExits(*kernel);
     checkMeetings(*kernel);
-    lanes = needsFibers ? abi::warpSize : chooseLanes(*kernel, machine, variant);
-    outlineScalarLoops(*kernel, lanes, remarks);
+    lanes = needsFibers ? abi::warpSize : choices.chooseLanes(rankLanes(*kernel, machine, variant));
+    outlineScalarLoops(*kernel, lanes, choices, remarks);
     stages.run("lay-out-private",
                [&](Function &function) { layOutPrivateMemory(function, lanes); });
+    stages.run("pack-fields", [&](Function &function) { packFields(function, lanes); });
     stages.run("widen-indices", [&](Function &function) { widenIndices(function, lanes); });
+    stages.run("guess-shapes", guessShapes);
+    if (!needsFibers)
+      cloneForFullWarps(*kernel, lanes);
     stages.reached("canonical");
     kernel = &vectorize(*kernel, lanes, machine, variant, remarks);
   } else {
@@ -153,9 +162,10 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
       optimizeForCpu(function, simplifyWarp, machine.target());
     });
     stages.reached("vector");
+    const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
     const bool loops = !needsFibers && loopOverWarps(*kernel, lanes, variant);
-    // The runtime's fibers are whole warps, and this code has fewer lanes.
-    if (!loops && lanes != abi::warpSize) {
+    // The runtime's fibers are whole warps, and do not yield.
+    if (!loops && (lanes != abi::warpSize || yields)) {
       KernelVariant asFibers = variant;
       asFibers.scheduleWarps = true;
       return compileForCpu(module, kernelName, asFibers, dumpStages);
@@ -166,10 +176,14 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.reached("block");
 
   if (isVector) {
+    stages.run("expand-gathers", [&](Function &function) { expandGathers(function, machine); });
+    stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
     stages.run("simplify-block", [&](Function &function) {
       optimizeForCpu(function, simplifyBlock, machine.target());
     });
-    stages.run("expand-gathers", [&](Function &function) { expandGathers(function, machine); });
+    stages.run("bound-warp-loops", boundWarpLoops);
+    stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
+    stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
     stages.run("split-shuffles", [&](Function &function) { splitShuffles(function, machine); });
   }
   const std::string engine =
@@ -180,7 +194,7 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
                         .polls = polls,
                         .enqueues = enqueues,
                         .explanation = explain(engine, remarks),
-                        .alternatives = {},
+                        .alternatives = choices.alternatives(),
                         .decisive = {}});
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.

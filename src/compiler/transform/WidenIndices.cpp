@@ -9,6 +9,7 @@
 // Leaves: varying indices, since gathers are faster with 32-bit ones; and a phi that would need a
 // new guard in each turn, since it would carry every lane's value round its loop.
 
+#include "compiler/analysis/Evolution.h"
 #include "compiler/analysis/ShapeAnalysis.h"
 #include "compiler/analysis/ShapeRules.h"
 #include "compiler/transform/Transforms.h"
@@ -117,6 +118,27 @@ private:
   DenseMap<std::pair<Value *, unsigned>, Value *> widened;
 };
 
+/// Marks the extensions whose operands have a narrow range, as they do once sizes are constants.
+void ruleOutWraps(Function &function) {
+  constexpr std::int64_t limit = (std::int64_t{1} << 31) - (std::int64_t{1} << farBits);
+  Evolution analyses(function);
+  for (Instruction &extension : make_early_inc_range(instructions(function))) {
+    if (!isa<SExtInst, ZExtInst>(extension) || !extension.getType()->isIntegerTy(64) ||
+        !isa<Instruction>(extension.getOperand(0)) ||
+        !extension.getOperand(0)->getType()->isIntegerTy(32))
+      continue;
+    const ConstantRange range =
+        analyses.scalars.getSignedRange(analyses.scalars.getSCEV(extension.getOperand(0)));
+    if (range.getSignedMax().sge(limit) ||
+        range.getSignedMin().slt(isa<SExtInst>(extension) ? -limit : 0))
+      continue;
+    auto *marked =
+        new SExtInst(extension.getOperand(0), extension.getType(), "", extension.getIterator());
+    ruleOutWrap(*marked);
+    replaceInstruction(extension, marked);
+  }
+}
+
 } // namespace
 
 void widenIndices(Function &function, unsigned lanes) {
@@ -140,6 +162,8 @@ void widenIndices(Function &function, unsigned lanes) {
   }
   for (Instruction *extension : extensions)
     extension->eraseFromParent();
+  if (!extensions.empty())
+    ruleOutWraps(function);
 }
 
 } // namespace heddle

@@ -3,7 +3,7 @@
 ; RUN: heddle-opt canonicalize,print-lanes --isa avx2 --block 8,1,1 %s \
 ; RUN:   | FileCheck %s --check-prefix=SMALL
 
-; CHECK: @plain: {{8|16|32}} lanes
+; CHECK: @plain: {{8 or 16 or 32 or 4|16 or 32 or 64 or 8}} lanes
 ; SMALL: @plain: 8 lanes
 define ptx_kernel void @plain() {
   ret void
@@ -24,7 +24,7 @@ define ptx_kernel void @relies_on_lockstep(ptr addrspace(3) %p) {
   ret void
 }
 
-; CHECK: @many_live_values: {{4|8}} lanes
+; CHECK: @many_live_values: {{4 or 8|8 or 16}} or
 define ptx_kernel void @many_live_values(ptr %p, i1 %more) {
 entry:
   %x = call i32 @heddle.thread.index()

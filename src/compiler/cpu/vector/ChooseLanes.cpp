@@ -27,12 +27,13 @@ std::uint64_t carriedBytes(const ShapeAnalysis &shapes) {
 
 } // namespace
 
-unsigned chooseLanes(Function &kernel, const Machine &machine, const KernelVariant &variant) {
+std::vector<unsigned> rankLanes(Function &kernel, const Machine &machine,
+                                const KernelVariant &variant) {
   if (variant.scheduleWarps || observesWarps(*kernel.getParent()))
-    return abi::warpSize;
+    return {abi::warpSize};
   const ShapeAnalysis shapes(kernel, abi::warpSize);
   if (!findPollingLoops(shapes.order().loops(), shapes.order().dominators()).empty())
-    return abi::warpSize;
+    return {abi::warpSize};
 
   const unsigned narrowest = machine.vectorBytes() / 4;
   const std::uint64_t registerBytes = machine.vectorRegisters() * machine.vectorBytes();
@@ -41,7 +42,15 @@ unsigned chooseLanes(Function &kernel, const Machine &machine, const KernelVaria
   if (carriedBytes(shapes) * lanes > registerBytes * 2 / 3 ||
       (threads != 0 && threads <= narrowest))
     lanes = narrowest;
-  return lanes;
+
+  std::vector<unsigned> widths{lanes};
+  const unsigned widest =
+      std::min({Shape::maxLanes, 8 * narrowest, threads == 0 ? ~0U : bit_ceil(threads)});
+  for (unsigned width = 2 * lanes; width <= widest; width *= 2)
+    widths.push_back(width);
+  for (unsigned width = lanes / 2; width >= narrowest; width /= 2)
+    widths.push_back(width);
+  return widths;
 }
 
 } // namespace heddle

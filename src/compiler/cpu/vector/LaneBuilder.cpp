@@ -40,6 +40,11 @@ SmallVector<Type *, 1> partTypes(Type *type) {
   return parts;
 }
 
+bool isFull(const Value *mask) {
+  const auto *known = dyn_cast<Constant>(mask);
+  return known && known->isAllOnesValue();
+}
+
 bool isScratch(const AllocaInst &memory) { return memory.hasMetadata(scratchMark); }
 
 Constant *LaneBuilder::perLane(Type *integer, function_ref<std::int64_t(unsigned)> value) {

@@ -54,6 +54,8 @@ private:
   llvm::Function &function;
 };
 
+/// Whether the mask is known to have every lane.
+[[nodiscard]] bool isFull(const llvm::Value *mask);
 [[nodiscard]] bool isScratch(const llvm::AllocaInst &memory);
 
 } // namespace heddle

@@ -1,7 +1,5 @@
 #include "compiler/cpu/vector/LaneMemory.h"
 
-#include "kernel/KernelForm.h"
-
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -14,11 +12,6 @@ namespace {
 /// A wide access and its permutes beat a gather while at least one element in this many is used.
 constexpr std::int64_t maxLoadSparseness = 8;
 constexpr std::int64_t maxStoreSparseness = 4;
-
-bool isFull(const Value *mask) {
-  const auto *known = dyn_cast<Constant>(mask);
-  return known && known->isAllOnesValue();
-}
 
 unsigned lengthOf(const Value *vector) {
   return cast<FixedVectorType>(vector->getType())->getNumElements();
@@ -97,10 +90,10 @@ std::optional<std::vector<Span>> findSpans(const Shape &address,
 }
 
 LaneMemory::LaneMemory(LaneBuilder &builder, const Machine &machine, Value *mask, Type *type,
-                       Align alignment)
+                       Align alignment, Slack slack)
     : builder(builder), machine(machine), mask(mask), type(type),
       elementBytes(builder.GetInsertBlock()->getDataLayout().getTypeStoreSize(type)),
-      alignment(alignment) {}
+      alignment(alignment), slack(slack) {}
 
 Parts LaneMemory::load(ArrayRef<Span> spans, ArrayRef<Value *> leaders) {
   Parts fields(spans.front().places.size(), nullptr);
@@ -121,18 +114,15 @@ Parts LaneMemory::load(ArrayRef<Span> spans, ArrayRef<Value *> leaders) {
 Value *LaneMemory::loadSpan(const Span &span, Value *address, bool isOnlySpan) {
   if (span.elements == 1) {
     // A group with no active lane reads scratch memory, which is cheaper than a branch.
-    if (!isOnlySpan && !isFull(mask))
+    if (!isOnlySpan && !isFull(mask) && slack == Slack::None)
       address = builder.CreateSelect(
           builder.any(elementMask(span, 0, 1)), address,
           builder.CreateAddrSpaceCast(builder.createScratch(type), address->getType()));
     return builder.CreateVectorSplat(1, builder.CreateAlignedLoad(type, address, alignment));
   }
 
-  // Near an active lane's element, the shared window has memory that nobody else is writing.
   const unsigned padded = paddedLength(span);
-  if ((isOnlySpan || isFull(mask)) &&
-      address->getType()->getPointerAddressSpace() == space::shared &&
-      padded * elementBytes <= sharedPaddingBytes)
+  if (slack == Slack::Own)
     return builder.CreateAlignedLoad(FixedVectorType::get(type, padded), address, alignment);
   // The gaps between elements that are read lie in the same pages.
   if (isFull(mask) && !machine.hasMaskedAccess(elementBytes))
@@ -186,6 +176,13 @@ Value *LaneMemory::elementMask(const Span &span, unsigned first, unsigned length
   });
   if (isRun)
     return builder.CreateShuffleVector(mask, createSequentialMask(span.leader, length, 0));
+  if (all_of(users, [](std::uint64_t lanes) { return popcount(lanes) <= 1; }) && length > 1 &&
+      !machine.hasMaskRegisters() && length <= builder.lanes)
+    return builder.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()),
+                                       map_to_vector(users, [&](std::uint64_t lanes) {
+                                         return static_cast<int>(lanes == 0 ? builder.lanes
+                                                                            : countr_zero(lanes));
+                                       }));
 
   Type *word = builder.getIntNTy(std::max(builder.lanes, std::min(elementBytes * 8, 32U)));
   Value *bits = isFull(mask) ? Constant::getAllOnesValue(word)
@@ -214,6 +211,11 @@ Value *LaneMemory::maskedLoad(Value *address, Value *elements) {
 void LaneMemory::maskedStore(Value *address, Value *values, Value *elements) {
   if (isFull(elements))
     builder.CreateAlignedStore(values, address, alignment);
+  else if (slack == Slack::Own && !machine.hasMaskRegisters())
+    builder.CreateAlignedStore(
+        builder.CreateSelect(elements, values,
+                             builder.CreateAlignedLoad(values->getType(), address, alignment)),
+        address, alignment);
   else if (machine.hasMaskedAccess(elementBytes) || isa<Constant>(elements))
     builder.CreateMaskedStore(values, address, alignment, elements);
   else
@@ -224,8 +226,8 @@ void LaneMemory::maskedStore(Value *address, Value *values, Value *elements) {
     });
 }
 
-Value *LaneMemory::gather(Value *addresses, bool isRare) {
-  if (!isRare)
+Value *LaneMemory::gather(Value *addresses, bool isCompact) {
+  if (!isCompact)
     return builder.CreateMaskedGather(builder.wide(type), addresses, alignment, mask);
 
   return builder
@@ -236,8 +238,8 @@ Value *LaneMemory::gather(Value *addresses, bool isRare) {
       .front();
 }
 
-void LaneMemory::scatter(Value *addresses, Value *values, bool isRare) {
-  if (!isRare)
+void LaneMemory::scatter(Value *addresses, Value *values, bool isCompact) {
+  if (!isCompact)
     builder.CreateMaskedScatter(values, addresses, alignment, mask);
   else
     builder.forEachLane(mask, {values, addresses}, [&](ArrayRef<Value *> scalars, Value *) {

@@ -1,4 +1,4 @@
-// Loads and stores for the lanes of a warp. An inactive lane never faults and never writes.
+// Loads and stores for the lanes of a warp. An inactive lane never faults, and changes nothing.
 
 #pragma once
 
@@ -23,20 +23,26 @@ struct Span {
                                                          llvm::ArrayRef<std::int64_t> fieldOffsets,
                                                          unsigned elementBytes, bool stores);
 
+/// What may be done with the elements of a span that no active lane accesses.
+enum class Slack : std::uint8_t {
+  None,
+  Own, ///< They can be read and written back, since they exist and only this worker uses them.
+};
+
 class LaneMemory {
 public:
   /// For the lanes of `mask`, which has at least one, and elements of `type`.
   LaneMemory(LaneBuilder &builder, const Machine &machine, llvm::Value *mask, llvm::Type *type,
-             llvm::Align alignment);
+             llvm::Align alignment, Slack slack);
 
   /// Returns a vector for each field. `leaders` has an address for each span.
   Parts load(llvm::ArrayRef<Span> spans, llvm::ArrayRef<llvm::Value *> leaders);
   void store(llvm::ArrayRef<Span> spans, llvm::ArrayRef<llvm::Value *> leaders,
              llvm::ArrayRef<llvm::Value *> fields);
 
-  /// `isRare` asks for small code in place of fast code.
-  llvm::Value *gather(llvm::Value *addresses, bool isRare);
-  void scatter(llvm::Value *addresses, llvm::Value *values, bool isRare);
+  /// `isCompact` asks for small code in place of fast code.
+  llvm::Value *gather(llvm::Value *addresses, bool isCompact);
+  void scatter(llvm::Value *addresses, llvm::Value *values, bool isCompact);
 
 private:
   llvm::Value *loadSpan(const Span &span, llvm::Value *address, bool isOnlySpan);
@@ -51,9 +57,10 @@ private:
   llvm::Type *type;
   unsigned elementBytes;
   llvm::Align alignment;
+  Slack slack;
 };
 
-/// Loads from the shared window may overrun an array by this much, so the window begins with it.
+/// Accesses of the shared window may overrun an array by this much, so the window begins with it.
 inline constexpr unsigned sharedPaddingBytes = 1024;
 
 } // namespace heddle

@@ -14,10 +14,12 @@
 // A block's mask and phis start as variables, which its predecessors assign; they are promoted to
 // registers at the end. Where no lanes can be waiting yet, an assignment needs no blend.
 
+#include "compiler/analysis/Agreement.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/cpu/vector/Widener.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
 #include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
@@ -215,7 +217,12 @@ void Linearizer::emitTerminator(unsigned position) {
     jump(position, successors);
   } else {
     std::array sides{builder.createBlock("true"), builder.createBlock("false")};
-    builder.CreateCondBr(widener.scalar(terminator.getOperand(0)), sides[0], sides[1]);
+    if (const std::optional<bool> value = requiredAgreement(terminator))
+      builder.CreateCondBr(widener.agreeOn(terminator.getOperand(0), *value), sides[*value ? 0 : 1],
+                           sides[*value ? 1 : 0],
+                           MDBuilder(builder.getContext()).createBranchWeights(3, 1));
+    else
+      builder.CreateCondBr(widener.scalar(terminator.getOperand(0)), sides[0], sides[1]);
     for (auto [side, successor] : zip(sides, successors)) {
       builder.SetInsertPoint(side);
       send(position, successor, mask);

@@ -56,12 +56,13 @@ const Instruction *findDominantGather(const Loop &loop, const ShapeAnalysis &sha
 
 bool isScalar(const Function &function) { return function.hasFnAttribute("heddle-scalar"); }
 
-void outlineScalarLoops(Function &kernel, unsigned lanes, Remarks &remarks) {
+void outlineScalarLoops(Function &kernel, unsigned lanes, Choices &choices, Remarks &remarks) {
   std::vector<std::vector<BasicBlock *>> loops;
   {
     const ShapeAnalysis shapes(kernel, lanes);
     for (const Loop *loop : shapes.order().loops().getLoopsInPreorder()) {
-      if (const Instruction *gather = findDominantGather(*loop, shapes)) {
+      const Instruction *gather = findDominantGather(*loop, shapes);
+      if (gather && !choices.departs(Departure::LockstepLoops)) {
         remarks.push_back({placeOf(*gather),
                            "this loop runs lane by lane on the CPU, as each lane reads its own "
                            "addresses for its own number of turns"});

@@ -3,19 +3,27 @@
 #pragma once
 
 #include "compiler/Remark.h"
+#include "compiler/cpu/Choices.h"
 #include "compiler/cpu/Machine.h"
 #include "module/KernelVariant.h"
 #include "module/Module.h"
 
 namespace heddle {
 
-/// How many threads the vector code for this kernel runs at once. Unless the kernel can tell, that
-/// need not be a warp's 32. Its functions must be canonical.
-[[nodiscard]] unsigned chooseLanes(llvm::Function &kernel, const Machine &machine,
-                                   const KernelVariant &variant);
+/// How many threads the vector code for this kernel could run at once, the likely best first.
+/// Unless the kernel can tell, that need not be a warp's 32. Its functions must be canonical.
+[[nodiscard]] std::vector<unsigned> rankLanes(llvm::Function &kernel, const Machine &machine,
+                                              const KernelVariant &variant);
 
-/// The kernel must be canonical, and stays so.
-void outlineScalarLoops(llvm::Function &kernel, unsigned lanes, Remarks &remarks);
+// These prepare a thread's code. It must be canonical, and stays so.
+
+void unrollRowWalks(llvm::Function &kernel, unsigned lanes);
+void packFields(llvm::Function &function, unsigned lanes);
+void guessShapes(llvm::Function &function);
+void cloneForFullWarps(llvm::Function &kernel, unsigned lanes);
+/// Whether cloneForFullWarps has left the access to the warps that lack some lanes.
+[[nodiscard]] bool isForPartialWarps(const llvm::Instruction &access);
+void outlineScalarLoops(llvm::Function &kernel, unsigned lanes, Choices &choices, Remarks &remarks);
 /// Whether outlineScalarLoops made the function.
 [[nodiscard]] bool isScalar(const llvm::Function &function);
 

@@ -123,8 +123,16 @@ Value *Widener::computeGuard(Instruction &instruction) {
   for (Value *operand : instruction.operands())
     holds = builder.CreateAnd(guard(operand), holds);
 
+  if (const std::optional<Guess> guess = shapes.guessOf(instruction)) {
+    const Shape &groups = shapes.of(&instruction);
+    for (const unsigned leader : groups.leaders())
+      holds = builder.CreateAnd(
+          builder.CreateFreeze(testGuess(instruction, *guess, leader, groups)), holds);
+    return holds;
+  }
+
   const std::optional<Wrap> wrap = wrapOf(instruction);
-  if (!wrap)
+  if (!wrap || cannotWrap(instruction))
     return holds;
   Value *source = instruction.getOperand(0);
   const Shape &shape = shapes.of(source);
@@ -154,7 +162,8 @@ Value *Widener::recompute(Value *original, unsigned depth) {
     Value *advance = builder.CreateSub(scalar(original), scalar(start));
     return builder.CreateAdd(recompute(start, depth - 1), builder.splat(advance));
   }
-  if (!isArithmetic(*instruction))
+  // A division is too long to repeat for each access.
+  if (!isArithmetic(*instruction) || instruction->isIntDivRem())
     return vector(original);
 
   SmallVector<std::pair<Value *, Parts>> replaced;

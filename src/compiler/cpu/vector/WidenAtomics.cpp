@@ -3,14 +3,18 @@
 // One worker runs a whole block, so an update of shared memory is a plain load and store. Where
 // all lanes update one address, the warp makes one atomic update in all.
 
+#include "compiler/cpu/vector/LaneScalars.h"
 #include "compiler/cpu/vector/Widener.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
 using namespace llvm;
 
 namespace heddle {
 namespace {
+
+constexpr unsigned maxUnrolledLanes = 1024;
 
 Intrinsic::ID reductionFor(AtomicRMWInst::BinOp operation) {
   switch (operation) {
@@ -70,9 +74,12 @@ bool isShared(const Instruction &atomic) {
 void Widener::widenAtomic(Instruction &atomic) {
   auto *update = dyn_cast<AtomicRMWInst>(&atomic);
   const bool hasOneAddress = update && isUniform(update->getPointerOperand());
-  if (hasOneAddress && reduceAtomic(*update))
+  if (hasOneAddress && (reduceAtomic(*update) || scanAtomic(*update)))
     return;
-  if (isShared(atomic)) {
+  if (update && !hasOneAddress && isShared(atomic) && isFull(mask) && atomic.use_empty() &&
+      !atomic.getType()->isVectorTy() && (gatheredLanes += builder.lanes) <= maxUnrolledLanes) {
+    updateInEachLane(*update);
+  } else if (isShared(atomic)) {
     defineFromParts(
         &atomic, laneByLane(atomic, [&](Instruction *copy) { return makePlain(builder, copy); }));
   } else if (hasOneAddress && !atomic.getType()->isVectorTy()) {
@@ -96,6 +103,38 @@ bool Widener::reduceAtomic(AtomicRMWInst &atomic) {
   if (isShared(atomic))
     makePlain(builder, once);
   return true;
+}
+
+/// Lanes that draw numbers from one counter draw them all at once, and share them out.
+bool Widener::scanAtomic(AtomicRMWInst &atomic) {
+  if (atomic.getOperation() != AtomicRMWInst::Add)
+    return false;
+  const auto lanes = static_cast<int>(builder.lanes);
+  Constant *zeros = Constant::getNullValue(builder.wide(atomic.getType()));
+  Value *own = builder.CreateSelect(mask, vector(atomic.getValOperand()), zeros);
+  Value *sums = own;
+  for (int distance = 1; distance < lanes; distance *= 2)
+    sums = builder.CreateAdd(
+        sums, builder.CreateShuffleVector(sums, zeros, map_to_vector(seq(lanes), [&](int lane) {
+                                            return lane < distance ? lanes : lane - distance;
+                                          })));
+  Instruction *once = atomic.clone();
+  once->setOperand(0, scalar(atomic.getPointerOperand()));
+  once->setOperand(1, builder.CreateExtractElement(sums, lanes - 1));
+  builder.Insert(once);
+  Value *first = isShared(atomic) ? makePlain(builder, once) : once;
+  defineFromParts(&atomic, {builder.CreateAdd(builder.splat(first), builder.CreateSub(sums, own))});
+  return true;
+}
+
+/// For a full warp in shared memory, with no loop round it.
+void Widener::updateInEachLane(AtomicRMWInst &atomic) {
+  const LaneScalars addressOf = addressesOf(builder, vector(atomic.getPointerOperand()), mask);
+  const LaneScalars operandOf = scalarsOf(builder, vector(atomic.getValOperand()), mask);
+  for (const unsigned lane : seq(builder.lanes)) {
+    Value *address = addressOf(lane);
+    updatePlainly(builder, atomic.getOperation(), address, operandOf(lane));
+  }
 }
 
 /// The lanes update a copy in turn, and one compare-and-swap publishes the outcome.

@@ -2,30 +2,40 @@
 //
 //   uniform                      one scalar access
 //   groups with small offsets    for each group a broadcast, or a wide access and a permute
+//   groups with large offsets    an access for each lane, at a constant distance from its leader's
 //   the same, guarded            that if the guard holds, else a gather or a scatter
-//   computed from the indices    that if the lanes turn out to be neighbours, else the same
-//   anything else                a gather or a scatter
+//   an index ^ a uniform value   see WidenExchanges.cpp
+//   computed from the indices    a wide access if the lanes turn out to be neighbours, else a
+//   gather anything else                a gather or a scatter
+//
+// Where lanes go to memory one by one, each takes up to 16 bytes of neighbouring fields at once.
 
+#include "compiler/analysis/Guesses.h"
 #include "compiler/analysis/Polling.h"
 #include "compiler/cpu/vector/LaneMemory.h"
+#include "compiler/cpu/vector/LaneRuns.h"
+#include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/cpu/vector/Widener.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
 
 using namespace llvm;
 
 namespace heddle {
 namespace {
 
-constexpr unsigned maxFastGathers = 32;
-constexpr unsigned maxFastGathersInLoops = 64;
+// The fast form of a gather is a few instructions for each lane, which LLVM is slow to compile by
+// the thousand. These count lanes; a loop may have twice as many.
+constexpr unsigned maxGatheredLanes = 1024;
+constexpr unsigned maxSeldomGatheredLanes = 256;
 constexpr unsigned maxRecomputedDepth = 6;
+constexpr unsigned maxInspected = 32;
 
 /// An address that lanes reach by division, clamping or a choice is often one of neighbours all the
 /// same. One that comes from each lane's own data, or from scaling its index, seldom is.
 bool mayBeNeighbours(Value *address, const ShapeAnalysis &shapes) {
-  constexpr unsigned maxInspected = 32;
   SmallSetVector<Value *, maxInspected> sources;
   sources.insert(address);
   bool losesShape = false;
@@ -36,10 +46,26 @@ bool mayBeNeighbours(Value *address, const ShapeAnalysis &shapes) {
     if (source->mayReadFromMemory() || source->getType()->isFloatingPointTy())
       return false;
     losesShape |= source->isIntDivRem() || source->isBitwiseLogicOp() ||
-                  isa<PHINode, SelectInst, CallInst>(source);
+                  isa<SelectInst, CallInst>(source) ||
+                  (isa<PHINode>(source) && shapes.schedule().joins(source->getParent()));
     sources.insert_range(source->operand_values());
   }
   return losesShape;
+}
+
+/// Whether the address's guard tests more than that no index wraps round.
+bool isGuessed(Value *address, const ShapeAnalysis &shapes) {
+  SmallSetVector<Value *, maxInspected> sources;
+  sources.insert(address);
+  for (unsigned next = 0; next < sources.size() && next < 4 * maxInspected; ++next) {
+    auto *source = dyn_cast<Instruction>(sources[next]);
+    if (!source || !shapes.of(source).isGuarded())
+      continue;
+    if (shapes.guessOf(*source))
+      return true;
+    sources.insert_range(source->operand_values());
+  }
+  return false;
 }
 
 /// Neighbouring elements in each row of the block.
@@ -77,97 +103,282 @@ void orderAccess(IRBuilderBase &builder, const Instruction &access, bool isAfter
 
 } // namespace
 
+/// The ways to do one group of accesses. Each returns a vector for each member that loads.
+class Widener::Access {
+public:
+  Access(Widener &widener, const AccessGroup &group);
+  Parts widen();
+
+private:
+  /// How often the code runs, and so how much room it deserves.
+  enum class Use : std::uint8_t { Usual, Seldom, Rare };
+
+  [[nodiscard]] std::optional<std::vector<Span>> chooseSpans() const;
+  [[nodiscard]] Slack slackUnder(Value *lanes) const;
+  [[nodiscard]] bool prefersLanes(ArrayRef<Span> spans) const;
+  bool hasRoom(Use use);
+
+  Parts bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape);
+  Parts byLanes(Value *addresses, Use use);
+  Parts byKnownLanes();
+  Parts byRuns(const LaneScalars &addressOf, Value *lanes, function_ref<Value *(unsigned)> alone);
+  Parts ifNeighbours();
+  Parts ifGuarded(function_ref<Parts()> usual);
+  void remark(const std::string &reason) const;
+
+  Widener &widener;
+  LaneBuilder &builder;
+  const Machine &machine;
+  Instruction &first;
+  Value *address;
+  const Shape &shape;
+  Value *mask;
+  bool stores;
+  Type *type;
+  unsigned size;
+  Align alignment;
+  SmallVector<std::int64_t> offsets;
+  Parts stored;
+};
+
+Widener::Access::Access(Widener &widener, const AccessGroup &group)
+    : widener(widener), builder(widener.builder), machine(widener.setting.machine),
+      first(*group.members.front().access), address(getLoadStorePointerOperand(&first)),
+      shape(widener.shapes.of(address)), mask(widener.mask), stores(isa<StoreInst>(first)),
+      type(getLoadStoreType(&first)), size(first.getDataLayout().getTypeStoreSize(type)),
+      alignment(commonAlignment(getLoadStoreAlignment(&first), size)) {
+  for (const AccessGroup::Member &member : group.members) {
+    offsets.push_back(member.offset);
+    if (stores)
+      stored.push_back(
+          builder.CreateBitCast(widener.vector(member.access->getOperand(0)), builder.wide(type)));
+  }
+}
+
+/// Rows that fill registers need no permutes.
+std::optional<std::vector<Span>> Widener::Access::chooseSpans() const {
+  const Shape rows = splitIntoRows(shape);
+  auto byRows = findSpans(rows, offsets, size, stores);
+  if (byRows && rows.groups() * machine.vectorBytes() <= builder.lanes * 4)
+    return byRows;
+  auto whole = findSpans(shape, offsets, size, stores);
+  return whole ? whole : byRows;
+}
+
+Slack Widener::Access::slackUnder(Value *lanes) const {
+  const auto [least, greatest] = shape.extent(0);
+  if (isa<AllocaInst>(getUnderlyingObject(address))) {
+    // An interleaved array has an element for every lane.
+    const bool isInterleaved = shape.groups() == 1 && !shape.isGuarded() && offsets.size() == 1 &&
+                               all_of(seq(builder.lanes), [&](unsigned lane) {
+                                 return shape.distance(lane) == lane * size;
+                               });
+    return isInterleaved ? Slack::Own : Slack::None;
+  }
+  // Near an active lane's element, the shared window has memory that nobody else is writing.
+  const std::int64_t fields = *max_element(offsets) - *min_element(offsets);
+  const bool isNear = shape.groups() == 1 && least > -std::int64_t{sharedPaddingBytes} &&
+                      greatest < sharedPaddingBytes &&
+                      greatest - least + fields < sharedPaddingBytes;
+  return getLoadStoreAddressSpace(&first) == space::shared && (isNear || isFull(lanes))
+             ? Slack::Own
+             : Slack::None;
+}
+
+/// Without AVX-512, permutes across registers and stores with gaps are slow.
+bool Widener::Access::prefersLanes(ArrayRef<Span> spans) const {
+  if (machine.hasMaskRegisters() || size < 4 || type->isPointerTy())
+    return false;
+  if (shape.distance(1) >= maxRunBytes && offsets.size() * size > maxRunBytes / 2)
+    return true;
+  unsigned elements = 0;
+  for (const Span &span : spans)
+    elements += span.elements;
+  return stores && elements > builder.lanes * offsets.size() &&
+         getLoadStoreAddressSpace(&first) != space::shared;
+}
+
+bool Widener::Access::hasRoom(Use use) {
+  if (use == Use::Rare)
+    return false;
+  const bool isSeldom = use == Use::Seldom || isForPartialWarps(first);
+  const unsigned factor = widener.shapes.order().loops().getLoopFor(first.getParent()) ? 2 : 1;
+  unsigned &gathered = isSeldom ? widener.seldomGatheredLanes : widener.gatheredLanes;
+  gathered += builder.lanes;
+  return gathered <= factor * (isSeldom ? maxSeldomGatheredLanes : maxGatheredLanes);
+}
+
+/// `hasShape` tells that the spans are those of the address's own shape.
+Parts Widener::Access::bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape) {
+  auto under = [&](Value *lanes) {
+    if (hasShape && isFull(lanes) && prefersLanes(spans))
+      return byKnownLanes();
+    LaneMemory memory(builder, machine, lanes, type, alignment, slackUnder(lanes));
+    if (!stores)
+      return memory.load(spans, leaders);
+    memory.store(spans, leaders, stored);
+    return Parts();
+  };
+  // Masked accesses are slower where they miss the cache, and all lanes are usually active.
+  const bool isShared = getLoadStoreAddressSpace(&first) == space::shared;
+  if (slackUnder(mask) == Slack::Own || (machine.hasMaskRegisters() && isShared) ||
+      (isForPartialWarps(first) && machine.hasMaskedAccess(size) && !stores))
+    return under(mask);
+  return builder.choose(
+      builder.all(mask), [&] { return under(Constant::getAllOnesValue(mask->getType())); },
+      [&] { return under(mask); });
+}
+
+/// `alone` does the member of that index, which has no neighbours.
+Parts Widener::Access::byRuns(const LaneScalars &addressOf, Value *lanes,
+                              function_ref<Value *(unsigned)> alone) {
+  auto order = to_vector(seq<unsigned>(offsets.size()));
+  sort(order, [&](unsigned left, unsigned right) { return offsets[left] < offsets[right]; });
+  const std::int64_t step = size;
+  Parts loaded(offsets.size());
+  for (ArrayRef rest = order; !rest.empty();) {
+    std::int64_t start = offsets[rest.front()];
+    unsigned taken = 1;
+    while (size >= 4 && taken < rest.size() && offsets[rest[taken]] < start + maxRunBytes &&
+           (!stores || offsets[rest[taken]] == start + (taken * step)))
+      ++taken;
+    const auto members = rest.take_front(taken);
+    rest = rest.drop_front(taken);
+    if (taken == 1) {
+      loaded[members.front()] = alone(members.front());
+      continue;
+    }
+
+    std::int64_t end = offsets[members.back()] + step;
+    // A whole run is the cheapest, and what lies between fields can be read.
+    if (!stores && end - maxRunBytes >= offsets[order.front()])
+      start = end - maxRunBytes;
+    else if (!stores && start + maxRunBytes <= offsets[order.back()])
+      end = start + maxRunBytes;
+    const LaneScalars startOf = [&](unsigned lane) {
+      return builder.CreatePtrAdd(addressOf(lane), builder.getInt64(start));
+    };
+    if (stores) {
+      scatterRuns(builder, startOf,
+                  map_to_vector(members,
+                                [&](unsigned member) {
+                                  return fillInactive(builder, stored[member], lanes);
+                                }),
+                  alignment);
+      continue;
+    }
+    const Parts fields = gatherRuns(builder, startOf, type, (end - start) / step, alignment);
+    for (const unsigned member : members)
+      loaded[member] = fields[(offsets[member] - start) / step];
+  }
+  return stores ? Parts() : loaded;
+}
+
+Parts Widener::Access::byLanes(Value *addresses, Use use) {
+  LaneMemory memory(builder, machine, mask, type, alignment, Slack::None);
+  auto alone = [&](unsigned member, bool isCompact) -> Value * {
+    Value *own = offsets[member] == 0
+                     ? addresses
+                     : builder.CreatePtrAdd(addresses, builder.getInt64(offsets[member]));
+    if (!stores)
+      return memory.gather(own, isCompact);
+    memory.scatter(own, stored[member], isCompact);
+    return nullptr;
+  };
+  if (offsets.size() > 1 && size >= 4 && hasRoom(use))
+    return byRuns(addressesOf(builder, addresses, mask), mask,
+                  [&](unsigned member) { return alone(member, !hasRoom(use)); });
+  Parts loaded;
+  for (const unsigned member : seq<unsigned>(offsets.size()))
+    if (Value *result = alone(member, !hasRoom(use)))
+      loaded.push_back(result);
+  return loaded;
+}
+
+/// For a full warp, where the address has its shape.
+Parts Widener::Access::byKnownLanes() {
+  Value *full = Constant::getAllOnesValue(mask->getType());
+  const LaneScalars addressOf = [&](unsigned lane) { return widener.scalar(address, lane); };
+  return byRuns(addressOf, full, [&](unsigned member) -> Value * {
+    const LaneScalars fieldOf = [&](unsigned lane) {
+      return builder.CreatePtrAdd(addressOf(lane), builder.getInt64(offsets[member]));
+    };
+    if (!stores)
+      return gatherScalars(builder, fieldOf, type, alignment);
+    scatterScalars(builder, fieldOf, scalarsOf(builder, stored[member], full), alignment);
+    return nullptr;
+  });
+}
+
+Parts Widener::Access::ifNeighbours() {
+  const Shape guess = neighboursByRow(widener.setting, size);
+  Value *actual = builder.CreateFreeze(widener.vector(address));
+  Value *expected = builder.CreatePtrAdd(
+      builder.CreateShuffleVector(
+          actual,
+          map_to_vector(seq(builder.lanes),
+                        [&](unsigned lane) { return static_cast<int>(guess.leader(lane)); })),
+      builder.perLane(builder.getInt64Ty(), [&](unsigned lane) { return guess.distance(lane); }));
+  Value *wrong = builder.CreateAnd(builder.CreateICmpNE(actual, expected), mask);
+  auto leaders = map_to_vector(
+      guess.leaders(), [&](unsigned lane) { return builder.CreateExtractElement(actual, lane); });
+  return builder.choose(
+      builder.CreateNot(builder.any(wrong)),
+      [&] { return bySpans(*findSpans(guess, offsets, size, stores), leaders, false); },
+      [&] { return byLanes(widener.vector(address), Use::Usual); });
+}
+
+Parts Widener::Access::ifGuarded(function_ref<Parts()> usual) {
+  const bool guessed = isGuessed(address, widener.shapes);
+  if (guessed)
+    remark("whenever the lanes' indices cross the end of a row, or a bound");
+  return builder.choose(widener.guard(address), usual, [&] {
+    return byLanes(widener.recompute(address, maxRecomputedDepth),
+                   guessed ? Use::Seldom : Use::Rare);
+  });
+}
+
+void Widener::Access::remark(const std::string &reason) const {
+  widener.remark(first, std::string("this is a ") + (stores ? "scatter" : "gather") +
+                            " on the CPU" + (reason.starts_with("as") ? ", " : " ") + reason);
+}
+
+Parts Widener::Access::widen() {
+  if (const auto spans = chooseSpans()) {
+    const auto leaders = map_to_vector(
+        *spans, [&](const Span &span) { return widener.scalar(address, span.leader); });
+    return ifGuarded([&] { return bySpans(*spans, leaders, true); });
+  }
+  if (offsets.size() == 1) {
+    if (std::optional<Parts> result = widener.widenExchange(first))
+      return *result;
+    if (shape.isVarying() && mayBeNeighbours(address, widener.shapes)) {
+      remark("whenever the lanes' addresses are not consecutive");
+      return ifNeighbours();
+    }
+  }
+
+  remark(std::string("as the lanes' addresses ") +
+         (shape.isVarying()   ? "follow no pattern that is known at compile time"
+          : shape.hasSpread() ? "lie far apart or repeat"
+                              : "repeat"));
+  const bool hasFastGather = offsets.size() == 1 && machine.hasFastGather(size);
+  if (!shape.isVarying() && isFull(mask) && !hasFastGather && !isGuessed(address, widener.shapes) &&
+      hasRoom(Use::Usual))
+    return ifGuarded([&] { return byKnownLanes(); });
+  return byLanes(widener.vector(address), Use::Usual);
+}
+
 void Widener::widenAccesses(const AccessGroup &group) {
   Instruction &first = *group.members.front().access;
-  Value *address = getLoadStorePointerOperand(&first);
-  if (isUniform(address)) {
+  if (isUniform(getLoadStorePointerOperand(&first))) {
     widenOnce(first);
     return;
   }
-
-  const bool stores = isa<StoreInst>(first);
-  Type *type = getLoadStoreType(&first);
-  const unsigned size = first.getDataLayout().getTypeStoreSize(type);
-  Align alignment = commonAlignment(getLoadStoreAlignment(&first), size);
-  LaneMemory memory(builder, setting.machine, mask, type, alignment);
-  const auto offsets = map_to_vector(group.members, [](auto &member) { return member.offset; });
-  Parts stored;
-  if (stores)
-    for (const AccessGroup::Member &member : group.members)
-      stored.push_back(
-          builder.CreateBitCast(vector(member.access->getOperand(0)), builder.wide(type)));
-
-  auto bySpans = [&](ArrayRef<Span> spans, ArrayRef<Value *> leaders) {
-    auto under = [&](Value *lanes) {
-      LaneMemory access(builder, setting.machine, lanes, type, alignment);
-      if (!stores)
-        return access.load(spans, leaders);
-      access.store(spans, leaders, stored);
-      return Parts();
-    };
-    // Masked accesses are slower where they miss the cache, and all lanes are usually active.
-    if (setting.machine.hasMaskRegisters() && getLoadStoreAddressSpace(&first) == space::shared)
-      return under(mask);
-    return builder.choose(
-        builder.all(mask), [&] { return under(Constant::getAllOnesValue(mask->getType())); },
-        [&] { return under(mask); });
-  };
-  const bool inLoop = shapes.order().loops().getLoopFor(first.getParent()) != nullptr;
-  auto byLanes = [&](Value *base, bool isRare) {
-    Parts loaded;
-    for (auto [index, offset] : enumerate(offsets)) {
-      Value *addresses = offset == 0 ? base : builder.CreatePtrAdd(base, builder.getInt64(offset));
-      // The fast form is a few instructions for each lane, which LLVM is slow to compile by the
-      // hundred.
-      isRare = isRare || ++gathers > (inLoop ? maxFastGathersInLoops : maxFastGathers);
-      if (stores)
-        memory.scatter(addresses, stored[index], isRare);
-      else
-        loaded.push_back(memory.gather(addresses, isRare));
-    }
-    return loaded;
-  };
-
+  Access access(*this, group);
   orderAccess(builder, first, false);
-  Parts loaded;
-  const Shape &shape = shapes.of(address);
-  const std::string slowForm = stores ? "scatter" : "gather";
-  auto spans = findSpans(shape, offsets, size, stores);
-  if (!spans)
-    spans = findSpans(splitIntoRows(shape), offsets, size, stores);
-  if (spans) {
-    auto leaders =
-        map_to_vector(*spans, [&](const Span &span) { return scalar(address, span.leader); });
-    loaded = builder.choose(
-        guard(address), [&] { return bySpans(*spans, leaders); },
-        [&] { return byLanes(recompute(address, maxRecomputedDepth), true); });
-  } else if (shape.isVarying() && mayBeNeighbours(address, shapes)) {
-    remark(first, "this is a " + slowForm +
-                      " on the CPU whenever the lanes' addresses are not consecutive");
-    const Shape guess = neighboursByRow(setting, size);
-    Value *actual = builder.CreateFreeze(vector(address));
-    Value *expected = builder.CreatePtrAdd(
-        builder.CreateShuffleVector(
-            actual,
-            map_to_vector(seq(builder.lanes),
-                          [&](unsigned lane) { return static_cast<int>(guess.leader(lane)); })),
-        builder.perLane(builder.getInt64Ty(), [&](unsigned lane) { return guess.distance(lane); }));
-    Value *wrong = builder.CreateAnd(builder.CreateICmpNE(actual, expected), mask);
-    auto leaders = map_to_vector(
-        guess.leaders(), [&](unsigned lane) { return builder.CreateExtractElement(actual, lane); });
-    loaded = builder.choose(
-        builder.CreateNot(builder.any(wrong)),
-        [&] { return bySpans(*findSpans(guess, offsets, size, stores), leaders); },
-        [&] { return byLanes(vector(address), false); });
-  } else {
-    remark(first, "this is a " + slowForm + " on the CPU, as the lanes' addresses " +
-                      (shape.isVarying()   ? "follow no pattern that is known at compile time"
-                       : shape.hasSpread() ? "lie far apart or repeat"
-                                           : "repeat"));
-    loaded = byLanes(vector(address), false);
-  }
+  const Parts loaded = access.widen();
   orderAccess(builder, first, true);
-
   for (auto [member, result] : zip(group.members, loaded))
     defineFromParts(member.access,
                     {builder.CreateBitCast(result, builder.wide(member.access->getType()))});

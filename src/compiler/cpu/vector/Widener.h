@@ -5,6 +5,7 @@
 
 #include "compiler/Remark.h"
 #include "compiler/analysis/AccessGroups.h"
+#include "compiler/analysis/Guesses.h"
 #include "compiler/analysis/ShapeAnalysis.h"
 #include "compiler/cpu/Machine.h"
 #include "compiler/cpu/vector/LaneBuilder.h"
@@ -55,6 +56,8 @@ public:
   /// The value in one lane, for any shape but a varying one.
   llvm::Value *scalar(llvm::Value *original, unsigned lane = 0);
   llvm::Value *guard(llvm::Value *original);
+  /// True only if `condition` has `value` in all active lanes, and nearly always then.
+  llvm::Value *agreeOn(llvm::Value *condition, bool value, unsigned depth = 6);
 
 private:
   // Widener.cpp
@@ -88,12 +91,24 @@ private:
   llvm::Value *compare(llvm::CmpInst &comparison);
   llvm::Value *divide(llvm::Instruction &division);
 
+  // TestLanes.cpp
+  llvm::Value *testGuess(llvm::Instruction &instruction, Guess guess, unsigned leader,
+                         const Shape &groups);
+  /// Null where scalars cannot tell.
+  llvm::Value *testComparison(llvm::ICmpInst &test, bool value);
+
+  // WidenExchanges.cpp
+  std::optional<Parts> widenExchange(llvm::Instruction &access);
+
   // WidenMemory.cpp
+  class Access;
   void widenAccesses(const AccessGroup &group);
 
   // WidenAtomics.cpp
   void widenAtomic(llvm::Instruction &atomic);
   bool reduceAtomic(llvm::AtomicRMWInst &atomic);
+  bool scanAtomic(llvm::AtomicRMWInst &atomic);
+  void updateInEachLane(llvm::AtomicRMWInst &atomic);
   void combineAtomic(llvm::AtomicRMWInst &atomic);
 
   // WidenWarpOperations.cpp
@@ -104,7 +119,9 @@ private:
   const ShapeAnalysis &shapes;
   const WarpSetting &setting;
   llvm::Value *mask = nullptr;
-  unsigned gathers = 0; ///< And scatters, so far.
+  /// In gathers and scatters so far.
+  unsigned gatheredLanes = 0;
+  unsigned seldomGatheredLanes = 0;
   llvm::DenseMap<const llvm::Value *, WarpValue> values;
 };
 

@@ -1,0 +1,109 @@
+// Has a block's warps take turns in a loop that strides through memory, as they do on a GPU. A warp
+// that ran the whole loop would use a line or two of each page, and the CPU could not fetch ahead.
+//
+// Before:
+//   for (i = %first; i < n; i += %stride) A(p[i])
+// After (loopOverWarps goes on to the next warp at a yield):
+//   for (i = %first; i < n; i += %stride) { A(p[i]); after every eighth turn: yield }
+
+#include "compiler/analysis/Evolution.h"
+#include "compiler/cpu/Lowering.h"
+#include "kernel/KernelForm.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/BasicBlockUtils.h>
+
+using namespace llvm;
+
+namespace heddle {
+namespace {
+
+constexpr StringLiteral yieldMark = "heddle.yield";
+/// A CPU follows about twice as many streams of addresses, and a turn often has two.
+constexpr unsigned turnsBetweenYields = 8;
+constexpr unsigned maxLoops = 4;
+
+/// The address, if the warp accesses neighbouring elements of global memory.
+Value *addressOfRow(Instruction &instruction) {
+  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
+  const Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
+  const bool stores = isa<StoreInst>(instruction) || id == Intrinsic::masked_store;
+  if (!stores && !isa<LoadInst>(instruction) && id != Intrinsic::masked_load)
+    return nullptr;
+  Value *address = instruction.getOperand(stores ? 1 : 0);
+  const bool isRow = (stores ? instruction.getOperand(0) : &instruction)->getType()->isVectorTy();
+  return isRow && address->getType()->getPointerAddressSpace() == space::global ? address : nullptr;
+}
+
+/// Whether the loop steps by more than a warp covers, or by a distance that is not known.
+bool strides(const Loop &loop, unsigned lanes, ScalarEvolution &evolution) {
+  auto isLongStep = [&](const SCEV *part) {
+    const auto *walk = dyn_cast<SCEVAddRecExpr>(part);
+    if (!walk || walk->getLoop() != &loop)
+      return false;
+    // It counts elements, or bytes.
+    const auto *step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
+    return !step || step->getAPInt().abs().ugt(walk->getType()->isPointerTy() ? 8 * lanes : lanes);
+  };
+  return any_of(loop.blocks(), [&](BasicBlock *block) {
+    return any_of(*block, [&](Instruction &instruction) {
+      Value *address = addressOfRow(instruction);
+      return address && SCEVExprContains(evolution.getSCEV(address), isLongStep);
+    });
+  });
+}
+
+void insertYield(BasicBlock &header, BasicBlock &latch) {
+  BasicBlock *counting = SplitEdge(&latch, &header);
+  IRBuilder<> builder(&header.front());
+  PHINode *left = builder.CreatePHI(builder.getInt32Ty(), 2, "turns.left");
+  builder.SetInsertPoint(counting->getTerminator());
+  Value *fewer = builder.CreateSub(left, builder.getInt32(1));
+  Instruction *yielding =
+      SplitBlockAndInsertIfThen(builder.CreateIsNull(fewer), builder.GetInsertPoint(), false);
+  builder.SetInsertPoint(yielding);
+  cast<Instruction>(createOperation(builder, Operation::Barrier))
+      ->setMetadata(yieldMark, MDNode::get(header.getContext(), {}));
+
+  BasicBlock *joined = yielding->getSuccessor(0);
+  builder.SetInsertPoint(&joined->front());
+  PHINode *next = builder.CreatePHI(builder.getInt32Ty(), 2);
+  next->addIncoming(fewer, counting);
+  next->addIncoming(builder.getInt32(turnsBetweenYields), yielding->getParent());
+  for (BasicBlock *source : predecessors(&header))
+    left->addIncoming(source == joined ? cast<Value>(next) : builder.getInt32(turnsBetweenYields),
+                      source);
+}
+
+} // namespace
+
+bool isYield(const Instruction &barrier) { return barrier.hasMetadata(yieldMark); }
+
+bool interleaveWarps(Function &kernel, unsigned lanes, Choices &choices) {
+  // A sum is kept from one round of the warps to the next only.
+  if (!callsOf(kernel, Operation::BarrierSum).empty())
+    return false;
+
+  SmallVector<std::pair<BasicBlock *, BasicBlock *>> backEdges;
+  {
+    Evolution analyses(kernel);
+    for (const Loop *loop : analyses.loops.getLoopsInPreorder()) {
+      const unsigned turns = analyses.scalars.getSmallConstantMaxTripCount(loop);
+      if (backEdges.size() < maxLoops && loop->isInnermost() && loop->getLoopLatch() &&
+          (turns == 0 || turns > turnsBetweenYields) &&
+          none_of(loop->blocks(),
+                  [](const BasicBlock *block) { return any_of(*block, isBarrier); }) &&
+          strides(*loop, lanes, analyses.scalars))
+        backEdges.emplace_back(loop->getHeader(), loop->getLoopLatch());
+    }
+  }
+  if (backEdges.empty() || !choices.departs(Departure::InterleavedWarps))
+    return false;
+  for (auto [header, latch] : backEdges)
+    insertYield(*header, *latch);
+  return true;
+}
+
+} // namespace heddle

@@ -1,0 +1,112 @@
+// Unrolls the loops in which each lane walks along its own row. A lane's next few elements then
+// come with one access, and a transposition takes the place of several gathers.
+//
+// Before:
+//   for (k = 0; k < n; ++k) sum += a[%row * n + k]
+// After (the four loads make an AccessGroup):
+//   for (p = &a[%row * n]; four turns are left; p += 4) sum += p[0], p[1], p[2], p[3]
+//   the remaining turns
+
+#include "compiler/Optimize.h"
+#include "compiler/analysis/Evolution.h"
+#include "compiler/analysis/Polling.h"
+#include "compiler/analysis/ShapeAnalysis.h"
+#include "compiler/cpu/vector/LaneMemory.h"
+#include "compiler/cpu/vector/Vectorize.h"
+#include "compiler/transform/Transforms.h"
+
+#include <llvm/Analysis/ScalarEvolutionExpressions.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+#include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
+
+using namespace llvm;
+
+namespace heddle {
+namespace {
+
+constexpr unsigned turnsAtOnce = 4;
+constexpr unsigned maxLoopSize = 60;
+constexpr unsigned maxLoops = 8;
+
+/// The loop's gathers and scatters, if it is small, and all lanes run straight through it together.
+SmallVector<Instruction *> findCandidates(const Loop &loop, const ShapeAnalysis &shapes) {
+  BasicBlock *body = loop.getHeader();
+  // The other block is the latch.
+  if (loop.getNumBlocks() != 2 || loop.getExitingBlock() != body || body->size() > maxLoopSize ||
+      shapes.schedule().diverges(shapes.order().positionOf(body)))
+    return {};
+  SmallVector<Instruction *> gathers;
+  for (Instruction &instruction : *body) {
+    if (isSynchronizingAccess(instruction) ||
+        (isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction)))
+      return {};
+    const Value *address = getLoadStorePointerOperand(&instruction);
+    if (address && !getLoadStoreType(&instruction)->isPointerTy() &&
+        !findSpans(shapes.of(address), 0,
+                   body->getDataLayout().getTypeStoreSize(getLoadStoreType(&instruction)), false))
+      gathers.push_back(&instruction);
+  }
+  return gathers;
+}
+
+/// Gives the access a pointer of its own that steps from element to element, if it does so.
+bool stepByPointer(Instruction &access, const Loop &loop, ScalarEvolution &evolution) {
+  const unsigned operand = isa<StoreInst>(access) ? 1 : 0;
+  const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(access.getOperand(operand)));
+  const auto *step = walk && walk->getLoop() == &loop
+                         ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution))
+                         : nullptr;
+  const std::uint64_t size = access.getDataLayout().getTypeStoreSize(getLoadStoreType(&access));
+  Instruction *before = loop.getLoopPreheader()->getTerminator();
+  SCEVExpander expander(evolution, "row");
+  if (!step || step->getAPInt().abs() != size ||
+      !expander.isSafeToExpandAt(walk->getStart(), before))
+    return false;
+
+  Type *type = access.getOperand(operand)->getType();
+  Value *start = expander.expandCodeFor(walk->getStart(), type, before);
+  auto *pointer = PHINode::Create(type, 2, "row", loop.getHeader()->begin());
+  pointer->addIncoming(start, before->getParent());
+  pointer->addIncoming(
+      IRBuilder<>(loop.getHeader()->getTerminator()).CreatePtrAdd(pointer, step->getValue()),
+      loop.getLoopLatch());
+  access.setOperand(operand, pointer);
+  return true;
+}
+
+} // namespace
+
+void unrollRowWalks(Function &kernel, unsigned lanes) {
+  MapVector<BasicBlock *, SmallVector<Instruction *>> candidates;
+  {
+    const ShapeAnalysis shapes(kernel, lanes);
+    for (const Loop *loop : shapes.order().loops().getLoopsInPreorder())
+      if (auto gathers = findCandidates(*loop, shapes); !gathers.empty())
+        candidates[loop->getHeader()] = gathers;
+  }
+  if (candidates.empty())
+    return;
+
+  Evolution analyses(kernel);
+  unsigned marked = 0;
+  for (Loop *loop : analyses.loops.getLoopsInPreorder()) {
+    bool walks = false;
+    for (Instruction *access : candidates.lookup(loop->getHeader()))
+      walks |= marked < maxLoops && stepByPointer(*access, *loop, analyses.scalars);
+    // In place of what the source asked for.
+    loop->setLoopID(nullptr);
+    if (walks) {
+      addStringMetadataToLoop(loop, "llvm.loop.unroll.count", turnsAtOnce);
+      ++marked;
+    }
+  }
+  if (marked == 0)
+    return;
+  optimizeForGpu(
+      kernel,
+      "adce,simplifycfg<no-speculate-blocks>,loop-unroll<O1;no-partial;no-peeling;no-upperbound>");
+  canonicalizeControlFlow(kernel);
+}
+
+} // namespace heddle
