@@ -8,7 +8,6 @@
 
 #include <algorithm>
 #include <cctype>
-#include <regex>
 
 namespace heddle::opencl {
 namespace {
@@ -161,13 +160,38 @@ private:
   bool enablesLinkOptions = false;
 };
 
+/// The length of the `='c'` or `='\c'` that `text` starts with, if that ends a word. Otherwise 0.
+std::size_t characterValueLength(std::string_view text) {
+  const auto isSpace = [&](std::size_t at) {
+    return std::isspace(static_cast<unsigned char>(text[at])) != 0;
+  };
+  const std::size_t length = text.starts_with(R"(='\)") ? 5 : 4;
+  const bool matches = text.starts_with("='") && text.size() >= length &&
+                       text[length - 1] == '\'' &&
+                       text.find_first_of(R"('"\)", length - 2) == length - 1 &&
+                       !isSpace(length - 2) && (text.size() == length || isSpace(length));
+  return matches ? length : 0;
+}
+
+/// A shell would take the quotes off a character constant. Other drivers keep them.
+std::string escapeCharacterValues(std::string_view text) {
+  std::string escaped;
+  while (!text.empty()) {
+    const std::size_t length = characterValueLength(text);
+    for (const char next : text.substr(0, std::max<std::size_t>(length, 1))) {
+      if (length != 0 && (next == '\'' || next == '\\'))
+        escaped += '\\';
+      escaped += next;
+      text.remove_prefix(1);
+    }
+  }
+  return escaped;
+}
+
 } // namespace
 
 BuildOptions BuildOptions::parse(std::string_view text, Step step) {
-  // A shell would take the quotes off a character constant. Other drivers keep them.
-  static const std::regex character(R"(='(\\?)([^'"\s\\])'(?=\s|$))");
-  return parse(cc::splitWords(std::regex_replace(std::string(text), character, R"(=\'$1$1$2\')")),
-               step);
+  return parse(cc::splitWords(escapeCharacterValues(text)), step);
 }
 
 BuildOptions BuildOptions::parse(std::span<const std::string> words, Step step) {
