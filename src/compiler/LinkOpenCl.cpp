@@ -67,17 +67,27 @@ bool tellsOfGroups(Operation operation) {
                        operation);
 }
 
-bool seesGroups(Function &kernel) {
-  return any_of(findReachable(&kernel, {}), [](const GlobalValue *reached) {
+/// Whether the kernel may come to an operation that `matches`.
+bool mayPerform(Function &kernel, function_ref<bool(Operation)> matches) {
+  return any_of(findReachable(&kernel, {}), [&](const GlobalValue *reached) {
     const auto *function = dyn_cast<Function>(reached);
-    if (!function)
-      return reached->getAddressSpace() == space::shared;
-    return any_of(instructions(function), [](const Instruction &instruction) {
-      const auto *call = dyn_cast<CallInst>(&instruction);
-      const std::optional<Operation> operation = operationOf(&instruction);
-      return operation ? tellsOfGroups(*operation) : call && call->isIndirectCall();
-    });
+    return function && any_of(instructions(function), [&](const Instruction &instruction) {
+             const auto *call = dyn_cast<CallInst>(&instruction);
+             const std::optional<Operation> operation = operationOf(&instruction);
+             return operation ? matches(*operation) : call && call->isIndirectCall();
+           });
   });
+}
+
+bool seesGroups(Function &kernel) {
+  return mayPerform(kernel, tellsOfGroups) ||
+         any_of(findReachable(&kernel, {}), [](const GlobalValue *reached) {
+           return reached->getAddressSpace() == space::shared;
+         });
+}
+
+bool isEnqueueing(Operation operation) {
+  return operation == Operation::Enqueue || operation == Operation::AwaitEnqueued;
 }
 
 } // namespace
@@ -109,6 +119,7 @@ opencl::Executable linkOpenCl(const std::vector<Unit> &units) {
     Function &entry = *code->getFunction(kernel.name);
     kernel.privateBytes = privateBytesOf(entry);
     kernel.seesGroups = seesGroups(entry);
+    kernel.enqueues = mayPerform(entry, isEnqueueing);
   }
   opencl::addBlockEntries(*code);
   executable.kernels = std::move(kernels);

@@ -32,19 +32,33 @@ struct Stretch {
   std::uint32_t blockSize;
 };
 
-std::vector<Stretch> cutAxis(std::uint64_t threads, std::uint32_t block, std::uint32_t maxBlocks) {
-  const std::uint64_t whole = threads / block;
-  if (whole / maxBlocks > maxGrids)
-    throw Failure(Status::InvalidShape);
-  std::vector<Stretch> stretches;
-  for (std::uint64_t first = 0; first < whole; first += maxBlocks)
-    stretches.emplace_back(Stretch{
-        first, static_cast<std::uint32_t>(std::min<std::uint64_t>(whole - first, maxBlocks)),
-        block});
-  if (const auto rest = static_cast<std::uint32_t>(threads % block))
-    stretches.emplace_back(Stretch{whole, 1, rest});
-  return stretches;
-}
+/// The stretches of one axis: the whole blocks, as many at a time as a grid holds, and then the
+/// rest.
+class Axis {
+public:
+  Axis(std::uint64_t threads, std::uint32_t block, std::uint32_t maxBlocks)
+      : wholeBlocks(threads / block), rest(threads % block), block(block), maxBlocks(maxBlocks) {
+    if (wholeBlocks / maxBlocks > maxGrids)
+      throw Failure(Status::InvalidShape);
+  }
+
+  [[nodiscard]] std::uint64_t blocks() const { return wholeBlocks + (rest != 0 ? 1 : 0); }
+  [[nodiscard]] std::size_t size() const {
+    return (wholeBlocks + maxBlocks - 1) / maxBlocks + (rest != 0 ? 1 : 0);
+  }
+  [[nodiscard]] Stretch operator[](std::size_t index) const {
+    const std::uint64_t first = index * maxBlocks;
+    if (first >= wholeBlocks)
+      return {wholeBlocks, 1, rest};
+    return {first, static_cast<std::uint32_t>(std::min(wholeBlocks - first, maxBlocks)), block};
+  }
+
+private:
+  std::uint64_t wholeBlocks;
+  std::uint32_t rest;
+  std::uint32_t block;
+  std::uint64_t maxBlocks;
+};
 
 } // namespace
 
@@ -72,33 +86,32 @@ Shape chooseBlock(const RangeShape &threads, unsigned maxThreads, bool mustDivid
 
 std::vector<Launch> cutIntoGrids(const Launch &model, const Range &range,
                                  const Properties &properties) {
-  abi::Range whole{.offset = range.offset,
-                   .threads = range.threads,
-                   .blocks = {},
-                   .firstBlock = {},
-                   .blockSize = model.block,
-                   .dimensions = range.dimensions};
-  std::array<std::vector<Stretch>, 3> axes;
-  for (const unsigned axis : {0, 1, 2}) {
-    axes[axis] = cutAxis(range.threads[axis], model.block[axis], properties.maxGrid[axis]);
-    if (axes[axis].empty())
-      return {};
-    whole.blocks[axis] = axes[axis].back().firstBlock + axes[axis].back().blocks;
-  }
-  if (axes[0].size() * axes[1].size() * axes[2].size() > maxGrids)
+  if (std::ranges::count(range.threads, 0) != 0)
+    return {};
+  const auto cut = [&](unsigned axis) {
+    return Axis(range.threads[axis], model.block[axis], properties.maxGrid[axis]);
+  };
+  const Axis xs = cut(0);
+  const Axis ys = cut(1);
+  const Axis zs = cut(2);
+  const std::size_t count = xs.size() * ys.size() * zs.size();
+  if (count > maxGrids)
     throw Failure(Status::InvalidShape);
 
-  std::vector<Launch> launches;
-  for (const Stretch &z : axes[2]) {
-    for (const Stretch &y : axes[1]) {
-      for (const Stretch &x : axes[0]) {
-        Launch &launch = launches.emplace_back(model);
-        launch.grid = {x.blocks, y.blocks, z.blocks};
-        launch.block = {x.blockSize, y.blockSize, z.blockSize};
-        whole.firstBlock = {x.firstBlock, y.firstBlock, z.firstBlock};
-        launch.range = whole;
-      }
-    }
+  std::vector<Launch> launches(count, model);
+  for (std::size_t index = 0; Launch &launch : launches) {
+    const Stretch x = xs[index % xs.size()];
+    const Stretch y = ys[index / xs.size() % ys.size()];
+    const Stretch z = zs[index / xs.size() / ys.size()];
+    launch.grid = {x.blocks, y.blocks, z.blocks};
+    launch.block = {x.blockSize, y.blockSize, z.blockSize};
+    launch.range = {.offset = range.offset,
+                    .threads = range.threads,
+                    .blocks = {xs.blocks(), ys.blocks(), zs.blocks()},
+                    .firstBlock = {x.firstBlock, y.firstBlock, z.firstBlock},
+                    .blockSize = model.block,
+                    .dimensions = range.dimensions};
+    ++index;
   }
   return launches;
 }

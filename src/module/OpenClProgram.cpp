@@ -44,9 +44,9 @@ void transfer(auto &field, Is<opencl::Argument> auto &argument) {
 void transfer(auto &field, Is<opencl::Kernel> auto &kernel) {
   // A binding stops compiling when the record gains a field.
   auto &[name, arguments, hasNames, required, hint, uniform, attributes, privateBytes, subGroupSize,
-         seesGroups] = kernel;
+         seesGroups, enqueues] = kernel;
   field(name, arguments, hasNames, required, hint, uniform, attributes, privateBytes, subGroupSize,
-        seesGroups);
+        seesGroups, enqueues);
 }
 void transfer(auto &field, Is<CachedExecutable> auto &linked) {
   field(linked.container, linked.kernels, linked.constructor, linked.destructor);

@@ -95,6 +95,7 @@ struct Kernel {
   std::uint64_t privateBytes = 0;
   std::uint32_t requiredSubGroupSize = 0; ///< 0 if the source requires none, which gives a warp's.
   bool seesGroups = true; ///< If not, its results are the same however the range is divided.
+  bool enqueues = true;   ///< Whether it may use queues and events on the device.
 };
 
 /// A linked program. Its module may have further kernels, which no program can name.

@@ -153,7 +153,9 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
           "a work-item of '{}' needs {} bytes of private memory, and has {}", facts.name,
           facts.privateBytes, limits::privateBytes);
   Arguments given = snapshot();
-  Command command{.type = type, .holds = {build->loaded}};
+  Command command{.type = type};
+  command.holds.reserve(given.slots.size() + 1);
+  command.holds.emplace_back(build->loaded);
   for (std::size_t index = 0; const Slot &slot : given.slots) {
     require(slot.isSet, CL_INVALID_KERNEL_ARGS, "argument {} of '{}' has not been set", index,
             facts.name);
@@ -171,9 +173,9 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
                              .block = group,
                              .dynamicSharedBytes = locals.dynamicBytes(),
                              .arguments = given.bytes,
-                             .tasks = taskRules()};
-  for (const device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))
-    command.work.emplace_back(launch);
+                             .tasks = facts.enqueues ? taskRules() : nullptr};
+  for (device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))
+    command.work.emplace_back(std::move(launch));
   queue.enqueue(std::move(command), events);
 }
 

@@ -3,6 +3,12 @@
 #include <algorithm>
 
 namespace heddle::opencl::api {
+namespace {
+
+/// Asking the device what has ended slows the worker that is ending it.
+constexpr unsigned commandsPerRetirement = 32;
+
+} // namespace
 
 Queue::Queue(std::shared_ptr<Context> context, cl_device_id deviceHandle,
              cl_command_queue_properties flags, PropertyList properties)
@@ -18,6 +24,7 @@ void Queue::enqueue(Command command, const Events &events) {
     queued = std::chrono::steady_clock::now();
 
   std::shared_ptr<Submission> submitted;
+  bool retires = command.blocks;
   {
     const std::scoped_lock held(mutex);
     const bool endsAll = !isOutOfOrder() || chooseLane(command.type, needed);
@@ -27,6 +34,7 @@ void Queue::enqueue(Command command, const Events &events) {
     submitted = std::make_shared<Submission>(context, latest, std::move(command.holds));
     submitted->hasEvent = events.result != nullptr || command.blocks;
     backlog.add(submitted, endsAll);
+    retires |= ++commandCount % commandsPerRetirement == 0;
   }
 
   device::Batch &batch = *submitted->batch;
@@ -36,7 +44,8 @@ void Queue::enqueue(Command command, const Events &events) {
     submitted->isOutcomeKnown = true;
     submitted->retire();
   }
-  backlog.retire();
+  if (retires)
+    backlog.retire();
   if (command.blocks) {
     if (batch.outcome() != device::Status::Success)
       refuse(CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST, "{}",

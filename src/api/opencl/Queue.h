@@ -64,6 +64,7 @@ private:
   std::shared_ptr<device::Queue> lane; ///< That of the latest command.
   std::shared_ptr<device::Batch> latest;
   std::shared_ptr<device::Batch> barrier;
+  unsigned commandCount = 0;
 };
 
 /// Refuses a queue that is on the device.

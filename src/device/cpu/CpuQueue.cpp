@@ -7,8 +7,6 @@
 #include "device/cpu/Tasks.h"
 #include "device/cpu/Transfer.h"
 
-#include <algorithm>
-
 namespace heddle::device::cpu {
 namespace {
 
@@ -52,28 +50,23 @@ std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health &scope, const Launch &la
   return tree;
 }
 
+std::unique_ptr<Job> CpuDevice::CpuQueue::jobWithTasks(std::span<const Work> grids,
+                                                       Scope &scope) const {
+  std::vector<LaunchPlan> plans;
+  for (const Work &grid : grids)
+    plans.push_back(device.plan(scope.health, std::get<Launch>(grid)));
+  const auto &first = std::get<Launch>(grids.front());
+  std::unique_ptr<LaunchTree> tree = treeFor(first, plans.front());
+  Tasks::begin(*tree, std::move(plans), first.tasks, scope.workEnd);
+  return tree;
+}
+
 std::unique_ptr<LaunchTree> CpuDevice::CpuQueue::treeFor(const Launch &launch,
                                                          const LaunchPlan &plan) const {
   return std::make_unique<LaunchTree>(
       plan, static_cast<CpuKernel &>(*launch.kernel).module(),
       LaunchTree::Planner{device.properties(), std::bind_front(&CpuDevice::validate, &device),
                           std::bind_front(&CpuDevice::plan, &device, std::ref(plan.health))});
-}
-
-void CpuDevice::CpuQueue::addRange(std::span<const Work> grids, Scope &scope,
-                                   std::vector<Command> &commands) const {
-  std::vector<LaunchPlan> plans;
-  for (const Work &grid : grids)
-    plans.push_back(device.plan(scope.health, std::get<Launch>(grid)));
-  if (std::ranges::all_of(plans, [](const LaunchPlan &plan) { return plan.image.enqueues == 0; })) {
-    for (LaunchPlan &plan : plans)
-      commands.emplace_back(makeLaunchJob(std::move(plan)));
-    return;
-  }
-  const auto &first = std::get<Launch>(grids.front());
-  std::unique_ptr<LaunchTree> tree = treeFor(first, plans.front());
-  Tasks::begin(*tree, std::move(plans), first.tasks, scope.workEnd);
-  commands.emplace_back(std::move(tree));
 }
 
 std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Copy &copy) {
@@ -175,7 +168,7 @@ std::shared_ptr<Batch> CpuDevice::CpuQueue::submit(std::span<const Work> work,
     if (const TaskRules *rules = rulesOf(*first)) {
       while (next != work.end() && rulesOf(*next) == rules)
         ++next;
-      addRange({first, next}, *scope, commands);
+      commands.emplace_back(jobWithTasks({first, next}, *scope));
     } else {
       std::visit(add, *first);
     }
