@@ -201,6 +201,27 @@ TEST_F(ForeignHandlers, GetTheirOwnFaultsAndTheirPlaceBack) {
   EXPECT_EQ(currentAction().sa_sigaction, recover);
 }
 
+TEST_F(ForeignHandlers, AreBackHoweverTheProgramLearnsOfTheEnd) {
+  const auto isBack = [] { return currentAction().sa_sigaction == recover; };
+  const std::array<std::function<void()>, 5> waysToLearn{
+      [&] { test.queue->finish(); }, [&] { test.device.finish(); },
+      [&] { spinUntil([&] { return test.queue->isIdle(); }); },
+      [&] { spinUntil([event = test.queue->signal()] { return event->isReached(); }); },
+      [&] {
+        test.queue->call([&](Status) { EXPECT_TRUE(isBack()); });
+        test.queue->finish();
+      }};
+  for (int round = 0; round < 100; ++round) {
+    for (int launch = 0; launch <= round % 3; ++launch)
+      test.launch({}, 1, 1, [&](Context, unsigned) { EXPECT_FALSE(isBack()); });
+    waysToLearn.at(round % waysToLearn.size())();
+    ASSERT_TRUE(isBack()) << "round " << round;
+  }
+  // Nor does ours stay if the program never asks.
+  test.launch({}, 1, 1, [](Context, unsigned) {});
+  spinUntil(isBack);
+}
+
 TEST_F(ForeignHandlers, MayCoverOursAndCallIt) {
   passes = 0;
   whileAKernelRuns([] { install(passOn, covered); });

@@ -40,6 +40,31 @@ TEST(Launch, UsesEveryWorkerAndNoMore) {
   }
 }
 
+/// The first block that each of two workers runs, when neither can run them all.
+std::array<unsigned, 2> firstBlocks(TestKernel kind, unsigned blocks) {
+  TestDevice test(2);
+  std::array<std::optional<unsigned>, 2> first;
+  std::atomic<unsigned> started = 0;
+  test.run(kind, blocks, 1, [&](Context context, unsigned) {
+    if (first.at(context->workerId))
+      return;
+    first.at(context->workerId) = context->blockId[0];
+    ++started;
+    spinUntil([&] { return started == 2; });
+  });
+  return {first[0].value_or(blocks), first[1].value_or(blocks)};
+}
+
+TEST(Launch, GivesEachSeatItsOwnPartOfALargeGrid) {
+  EXPECT_THAT(firstBlocks({}, 1000), testing::ElementsAre(0, 500));
+}
+
+TEST(Launch, StartsInOrderIfTheGridIsSmallOrItsBlocksMayWait) {
+  EXPECT_THAT(firstBlocks({}, 8), testing::UnorderedElementsAre(0, 1));
+  EXPECT_THAT(firstBlocks(pollingThreads, 1000), testing::UnorderedElementsAre(0, 1));
+  EXPECT_THAT(firstBlocks({.polls = true}, 1000), testing::UnorderedElementsAre(0, 1));
+}
+
 TEST(Launch, IsValidated) {
   TestDevice test;
   Module module;

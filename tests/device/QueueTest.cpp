@@ -1,4 +1,5 @@
 #include "TestDevice.h"
+#include "support/Host.h"
 
 #include <future>
 #include <random>
@@ -84,6 +85,23 @@ TEST(Queue, RunsWithoutAWait) {
   }
   test.queue->finish();
   EXPECT_EQ(runs, 60);
+}
+
+TEST(Queue, WorkersThatMadeWayForTheHostComeBack) {
+  const unsigned workers = usableCpuCount() + 1;
+  TestDevice test(workers);
+  for (int round = 0; round < 20; ++round) {
+    for (int launch = 0; launch < 20 * round; ++launch)
+      test.launch({}, 2, 1, [](Context, unsigned) {});
+    std::atomic<unsigned> started = 0;
+    const auto haveAllCome = [&] { return started == workers; };
+    test.launch({}, workers, 1, [&](Context, unsigned) {
+      ++started;
+      spinUntil(haveAllCome);
+    });
+    spinUntil(haveAllCome);
+    test.queue->finish();
+  }
 }
 
 TEST(Queue, AHostFunctionMayNotWait) {

@@ -107,7 +107,7 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
 
 bool CpuDevice::isReached(const Point &point) {
   health.checkProcess();
-  const bool reached = point.isReached();
+  const bool reached = scheduler.hasReached(point);
   if (reached)
     output.flush();
   return reached;

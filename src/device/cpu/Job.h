@@ -22,6 +22,8 @@ public:
   [[nodiscard]] virtual std::size_t demand(unsigned working) const = 0;
   virtual Outcome work(Seat &seat) noexcept = 0;
 
+  /// Whether the fault handler has to be in place while it runs.
+  [[nodiscard]] virtual bool catchesFaults() const { return true; }
   /// The memory that it holds while it is queued.
   [[nodiscard]] virtual std::size_t heldBytes() const = 0;
 };

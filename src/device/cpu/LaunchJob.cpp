@@ -23,7 +23,6 @@ public:
 protected:
   [[nodiscard]] bool hasFault() const { return plan.health.fault() != Status::Success; }
 
-  const FaultHandler faultHandler;
   const LaunchPlan plan;
   const std::uint64_t blockCount;
   const unsigned maxThreads;

@@ -7,7 +7,6 @@
 #pragma once
 
 #include "device/Device.h"
-#include "device/cpu/FaultHandler.h"
 #include "device/cpu/Job.h"
 #include "device/cpu/LaunchPlan.h"
 
@@ -91,8 +90,6 @@ private:
   void finish(Node &node);
 
   LoadedModule &module;
-  /// Or it would be installed again for each child.
-  const FaultHandler faultHandler;
   const std::shared_ptr<const void> moduleOwner;
   const unsigned maxThreads;
   const std::size_t rootBytes;

@@ -61,7 +61,6 @@ private:
     }
   }
 
-  const FaultHandler faultHandler;
   const Routine routine;
   Health &health;
   std::atomic<std::size_t> next = 0;

@@ -11,8 +11,6 @@ namespace {
 
 using Clock = std::chrono::steady_clock;
 
-constexpr std::chrono::microseconds spinTime(200);
-
 // Back-pressure. A GPU's driver, too, makes the host wait when it is about a thousand commands
 // ahead.
 constexpr std::size_t maxEntries = 4096;
@@ -69,7 +67,7 @@ Scheduler::Receipt Scheduler::submit(const std::shared_ptr<Timeline> &timeline,
   Lock lock = acquire();
   for (const Command &command : commands) {
     if (std::holds_alternative<std::unique_ptr<Job>>(command))
-      pool.start();
+      pool.expectJobs();
     else if (isCall(command) && callers.empty())
       addCaller();
   }
@@ -169,6 +167,16 @@ void Scheduler::resumeUnblocked() {
     advance(*unblocked.front());
 }
 
+bool Scheduler::hasReached(const Point &point) {
+  if (!point.isReached())
+    return false;
+  if (pool.hasIdleHandler()) {
+    const Lock lock = acquire();
+    pool.removeIdleHandler();
+  }
+  return true;
+}
+
 void Scheduler::wait(const Point &point) {
   if (isInHostFunction && !point.isReached())
     throw Failure(Status::NotPermitted);
@@ -176,35 +184,29 @@ void Scheduler::wait(const Point &point) {
 }
 
 void Scheduler::waitAnywhere(const Point &point) {
-  if (point.isReached())
+  if (hasReached(point))
     return;
   Timeline &timeline = *point.timeline;
   const bool canHelp = FaultHandler::prepareThread();
 
   Lock lock = acquire();
+  Invitation::Guest guest;
   for (bool maySpin = true; !point.isReached();) {
     if (canHelp && pool.help(timeline, lock)) {
       maySpin = true;
     } else if (maySpin && pool.hasIdleCpu()) {
-      timeline.readyHelpers += canHelp ? 1 : 0;
-      pool.dispatch();
-      const unsigned posts = timeline.posts;
-      lock.unlock();
-      const auto end = Clock::now() + spinTime;
-      while (maySpin && !point.isReached() &&
-             timeline.posts.load(std::memory_order_relaxed) == posts) {
-        relax();
-        maySpin = Clock::now() < end;
-      }
-      lockBriefly(lock);
-      timeline.readyHelpers -= canHelp ? 1 : 0;
+      const std::uint64_t before = timeline.completed;
+      maySpin = pool.spinAsHost(timeline, canHelp ? &guest : nullptr, lock, [&] {
+        return point.isReached();
+      }) || timeline.completed != before;
     } else {
-      pool.dispatch();
+      pool.takeHostCpu();
       timeline.wakeAt = std::min(timeline.wakeAt, point.count);
       progress.wait(lock);
     }
   }
   pool.dispatch();
+  pool.removeIdleHandler();
 }
 
 void Scheduler::waitForAll() {
@@ -213,6 +215,7 @@ void Scheduler::waitForAll() {
     const Lock lock = acquire();
     for (const std::shared_ptr<Timeline> &timeline : busy)
       ends.push_back({timeline, timeline->submitted});
+    pool.removeIdleHandler();
   }
   for (const Point &end : ends)
     wait(end);
@@ -220,8 +223,10 @@ void Scheduler::waitForAll() {
 
 void Scheduler::waitForAllAtMost(std::chrono::milliseconds time) {
   const auto end = Clock::now() + time;
-  for (Lock lock = acquire(); !busy.empty() && Clock::now() < end;)
+  Lock lock = acquire();
+  while (!busy.empty() && Clock::now() < end)
     progress.wait_for(lock, std::chrono::microseconds(200));
+  pool.removeIdleHandler();
 }
 
 void Scheduler::whenIdle(const std::function<void()> &function) {
@@ -274,6 +279,7 @@ bool Scheduler::callFirst(Timeline &timeline, Lock &lock) {
   // The program's closures are destroyed with the lock released, too.
   Command command = std::exchange(timeline.entries.front().command, HostFunction());
   const Status fault = faultOf(timeline);
+  pool.removeIdleHandler();
   lock.unlock();
   auto *loop = std::get_if<Loop>(&command);
   if (loop != nullptr) {

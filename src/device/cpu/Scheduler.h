@@ -87,6 +87,8 @@ public:
   [[nodiscard]] Point closeGate();
   void openGate(const Point &gate);
 
+  /// As Point::isReached, for an answer that the program will get.
+  [[nodiscard]] bool hasReached(const Point &point);
   /// These two fail with NotPermitted in a host function, and do not look at the device's fault.
   void wait(const Point &point);
   void waitForAll();

@@ -72,6 +72,8 @@ public:
     return Outcome::Drained;
   }
 
+  bool catchesFaults() const final { return false; }
+
 protected:
   TransferJob(const Extent &extent, std::size_t step) : totalBytes(volumeOf(extent)), step(step) {}
   virtual void transfer(std::size_t first, std::size_t last) const = 0;

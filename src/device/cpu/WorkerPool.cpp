@@ -14,11 +14,20 @@ using Clock = std::chrono::steady_clock;
 using namespace std::chrono_literals;
 
 constexpr auto spinTime = 100us;
-/// A host thread that launches and then waits arrives within this time. It finishes a small job
-/// sooner than a worker on another core could.
-constexpr auto headStart = 1us;
+constexpr auto hostSpinTime = 200us;
+/// A host thread that has added a job is likely to add another, or to wait, within this time.
+constexpr auto hostBusyTime = 50us;
+/// A worker that keeps out of the host's way looks this often whether the host has stopped.
+constexpr auto napTime = 200us;
 /// Kernels have stacks of their own. The program's thread-local variables come out of this one.
 constexpr std::size_t workerStackBytes = 8 * mebibyte;
+
+/// Kernels may use non-temporal stores, which nothing else is bound to order.
+void publishStores() {
+#ifdef __x86_64__
+  __builtin_ia32_sfence();
+#endif
+}
 
 } // namespace
 
@@ -47,9 +56,27 @@ WorkerPool::~WorkerPool() {
   workers.clear();
 }
 
-void WorkerPool::start() {
+void WorkerPool::expectJobs() {
   if (workers.empty())
     addWorker();
+  hostBusyUntil = Clock::now() + hostBusyTime;
+}
+
+bool WorkerPool::crowdsHost(std::size_t awake) const {
+  return awake > 1 && awake >= cpuCount && Clock::now() < hostBusyUntil;
+}
+
+void WorkerPool::takeHostCpu() {
+  hostBusyUntil = {};
+  removeIdleHandler();
+  dispatch();
+}
+
+void WorkerPool::removeIdleHandler() {
+  if (!hasIdleHandler())
+    return;
+  faultHandler.reset();
+  isHandlerIdle.store(false, std::memory_order_release);
 }
 
 void WorkerPool::addWorker() {
@@ -59,29 +86,40 @@ void WorkerPool::addWorker() {
 }
 
 void WorkerPool::post(Task &task, std::unique_ptr<Job> job) {
+  if (job->catchesFaults() && catchingJobs++ == 0) {
+    if (!faultHandler)
+      faultHandler.emplace();
+    isHandlerIdle.store(false, std::memory_order_relaxed);
+  }
   task.job = std::move(job);
+  task.jobNumber = ++jobCount;
   task.hasStalled = false;
   tasks.push_back(&task);
-  task.posts.fetch_add(1, std::memory_order_relaxed);
 }
 
 void WorkerPool::dispatch(unsigned maxComing) {
   std::size_t seats = freeSeats.size();
   std::size_t wanted = 0;
-  for (auto task = tasks.begin(); task != tasks.end() && seats != 0; ++task) {
+  std::uint32_t oldestWanting = 0;
+  for (auto next = tasks.begin(); next != tasks.end() && seats != 0; ++next) {
+    Task &task = **next;
     // A job that a fault has cut short still needs a thread to see that it has ended.
-    const std::size_t least = (*task)->working == 0 ? 1 : 0;
-    const std::size_t threads = std::clamp((*task)->job->demand((*task)->working), least, seats);
-    const std::size_t helpers = (*task)->hasStalled ? 0 : (*task)->readyHelpers;
-    wanted += threads - std::min(threads, helpers);
+    const std::size_t least = task.working == 0 ? 1 : 0;
+    const std::size_t threads = std::clamp(task.job->demand(task.working), least, seats);
+    const std::size_t helpers =
+        task.hasStalled ? 0 : std::min<std::size_t>(threads, task.readyHelpers);
+    task.toHelpers.set(task.jobNumber, helpers);
+    if (wanted == 0)
+      oldestWanting = task.jobNumber;
+    wanted += threads - helpers;
     seats -= threads;
   }
-
-  const unsigned invited = std::min<std::size_t>(wanted, spinning);
-  if (invitations.load(std::memory_order_relaxed) != invited)
-    invitations.store(invited, std::memory_order_relaxed);
+  toWorkers.set(oldestWanting, std::min<std::size_t>(wanted, spinning));
 
   while (spinning + waking < std::min<std::size_t>(wanted, maxComing)) {
+    // One that naps will come by itself when the host has stopped.
+    if (napping > wakeUps && crowdsHost(workers.size() - sleeping + 1))
+      return;
     if (sleeping != 0) {
       --sleeping;
       ++waking;
@@ -109,6 +147,22 @@ bool WorkerPool::help(Task &task, Lock &lock) {
   return true;
 }
 
+bool WorkerPool::spinAsHost(Task &task, Invitation::Guest *helper, Lock &lock,
+                            const std::function<bool()> &isDone) {
+  const unsigned helps = helper != nullptr ? 1 : 0;
+  ++spinningHosts;
+  task.readyHelpers += helps;
+  dispatch();
+  lock.unlock();
+  Invitation none;
+  const bool isInvited = helper != nullptr ? helper->await(task.toHelpers, hostSpinTime, isDone)
+                                           : Invitation::Guest().await(none, hostSpinTime, isDone);
+  lockBriefly(lock);
+  task.readyHelpers -= helps;
+  --spinningHosts;
+  return isInvited;
+}
+
 Task *WorkerPool::findTask() const {
   if (freeSeats.empty())
     return nullptr;
@@ -130,6 +184,7 @@ void WorkerPool::runJob(Task &task, unsigned preferredSeat, Lock &lock) {
 
   lock.unlock();
   const bool stalled = task.job->work(*seat) == Job::Outcome::Stalled;
+  publishStores();
   if (stalled)
     std::this_thread::yield();
   lockBriefly(lock);
@@ -139,7 +194,10 @@ void WorkerPool::runJob(Task &task, unsigned preferredSeat, Lock &lock) {
   if (hasEnded || stalled)
     tasks.erase(std::ranges::find(tasks, &task));
   if (hasEnded) {
+    if (task.job->catchesFaults() && --catchingJobs == 0)
+      isHandlerIdle.store(true, std::memory_order_relaxed);
     task.job.reset();
+    task.toHelpers.set(0, 0);
     onEnd(task);
   } else if (stalled) {
     task.hasStalled = true;
@@ -153,52 +211,50 @@ void WorkerPool::runWorker(unsigned preferredSeat) {
 
   Lock lock(mutex);
   --waking;
-  bool maySpin = true;
-  while (!isStopping) {
-    if (Task *task = findTask()) {
+  Invitation::Guest guest;
+  for (bool maySpin = true; !isStopping;) {
+    const bool crowds = crowdsHost(workers.size() - sleeping);
+    if (Task *task = crowds ? nullptr : findTask()) {
       runJob(*task, preferredSeat, lock);
       maySpin = true;
-      continue;
-    }
-    dispatch();
-    // One CPU is left to the host.
-    if (maySpin && spinning < freeSeats.size() && spinning + 1 < cpuCount) {
-      maySpin = spin(lock);
+    } else if (maySpin && !crowds && spinning < freeSeats.size() && hasIdleCpu() &&
+               spinning + 1 < cpuCount) { // One CPU is left to the host.
+      maySpin = spin(guest, lock);
     } else {
-      sleep(lock);
+      sleep(lock, crowds);
       maySpin = true;
     }
   }
 }
 
-bool WorkerPool::spin(Lock &lock) {
+bool WorkerPool::spin(Invitation::Guest &guest, Lock &lock) {
   ++spinning;
+  dispatch();
   lock.unlock();
-  bool isInvited = false;
-  for (auto end = Clock::now() + spinTime; !isInvited && Clock::now() < end;) {
-    relax();
-    if (invitations.load(std::memory_order_relaxed) == 0)
-      continue;
-    const auto start = Clock::now();
-    while (Clock::now() < start + headStart)
-      relax();
-    unsigned open = invitations.load(std::memory_order_relaxed);
-    while (open != 0 && !isInvited)
-      isInvited = invitations.compare_exchange_weak(open, open - 1, std::memory_order_relaxed);
-    end = start + spinTime;
-  }
+  const bool isInvited = guest.await(toWorkers, spinTime, [] { return false; });
   lockBriefly(lock);
   --spinning;
   return isInvited;
 }
 
-void WorkerPool::sleep(Lock &lock) {
+void WorkerPool::sleep(Lock &lock, bool isNap) {
+  const auto isCalled = [&] { return wakeUps != 0 || isStopping; };
   ++sleeping;
-  wakeUp.wait(lock, [&] { return wakeUps != 0 || isStopping; });
-  if (isStopping)
-    return;
-  --wakeUps;
-  --waking;
+  napping += isNap ? 1 : 0;
+  dispatch();
+  if (isNap) {
+    wakeUp.wait_for(lock, napTime, isCalled);
+    --napping;
+  } else {
+    removeIdleHandler();
+    wakeUp.wait(lock, isCalled);
+  }
+  if (wakeUps == 0) {
+    --sleeping;
+  } else {
+    --wakeUps;
+    --waking;
+  }
 }
 
 } // namespace heddle::device::cpu

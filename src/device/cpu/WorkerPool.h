@@ -1,11 +1,14 @@
 // The threads that run jobs. Whoever runs one holds a seat, and there are only as many seats as
 // workers, so a host thread that helps takes a worker's place and does not add to their number.
-// Workers start when they are first needed, and spin for a moment before they sleep.
+// Workers start when they are first needed, and spin for a moment before they sleep. While the
+// host goes on adding jobs, they leave it a CPU.
 //
-// The pool shares its owner's mutex. Every call is made with it held, but for the destructor.
+// The pool shares its owner's mutex. Every call is made with it held, unless it says otherwise.
 
 #pragma once
 
+#include "device/cpu/FaultHandler.h"
+#include "device/cpu/Invitation.h"
 #include "device/cpu/Job.h"
 #include "support/Thread.h"
 
@@ -15,6 +18,7 @@
 #include <functional>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <vector>
 
 namespace heddle::device::cpu {
@@ -27,22 +31,24 @@ void lockBriefly(Lock &lock);
 /// A place for one job at a time.
 struct Task {
   std::unique_ptr<Job> job;
+  std::uint32_t jobNumber = 0;
   unsigned working = 0;
   bool hasStalled = false;
   /// Host threads that are spinning, and will help with the next job.
   unsigned readyHelpers = 0;
-  /// Counts the jobs, for those threads to watch.
-  std::atomic<unsigned> posts = 0;
+  Invitation toHelpers;
 };
 
 class WorkerPool {
 public:
   /// `onEnd` is called when a task's job has ended and has been destroyed.
   WorkerPool(std::mutex &mutex, unsigned workerCount, std::function<void(Task &)> onEnd);
+  /// Call it with the mutex released.
   ~WorkerPool();
 
-  /// Makes sure of one worker, so that jobs will run. Fails with OutOfMemory.
-  void start();
+  /// For a host thread that queues jobs. Makes sure of one worker, so that they will run. Fails
+  /// with OutOfMemory.
+  void expectJobs();
   void post(Task &task, std::unique_ptr<Job> job);
 
   /// Calls workers to the jobs that could use them. Every change ends with it. Sleepers are woken
@@ -52,16 +58,36 @@ public:
   /// Works on the task's job, with the lock released. Returns false if it has no use for this
   /// thread.
   bool help(Task &task, Lock &lock);
-  /// Whether a host thread could spin without taking a CPU from a job.
-  [[nodiscard]] bool hasIdleCpu() const { return seatCount - freeSeats.size() < cpuCount; }
+  /// Whether one more thread could spin without taking a CPU from a job.
+  [[nodiscard]] bool hasIdleCpu() const {
+    return seatCount - freeSeats.size() + spinningHosts < cpuCount;
+  }
+  /// For a host thread: spins, with the lock released, until `isDone`, or for a while. If it is a
+  /// `helper`, it also stops when the task's job has use for it, and then returns true.
+  bool spinAsHost(Task &task, Invitation::Guest *helper, Lock &lock,
+                  const std::function<bool()> &isDone);
+  /// For a host thread that is about to sleep.
+  void takeHostCpu();
+
+  /// Installing the fault handler takes longer than a small launch, so it stays in place between
+  /// jobs. This removes it unless one needs it. Call it before the program can learn that a job has
+  /// ended. A worker does so before it sleeps.
+  void removeIdleHandler();
+  /// It needs no lock.
+  [[nodiscard]] bool hasIdleHandler() const {
+    return isHandlerIdle.load(std::memory_order_acquire);
+  }
 
 private:
   void runWorker(unsigned preferredSeat);
   void runJob(Task &task, unsigned preferredSeat, Lock &lock);
   [[nodiscard]] Task *findTask() const;
   /// Returns whether it was called to a job.
-  bool spin(Lock &lock);
-  void sleep(Lock &lock);
+  bool spin(Invitation::Guest &guest, Lock &lock);
+  /// A nap ends by itself.
+  void sleep(Lock &lock, bool isNap);
+  /// Whether that many workers would take the CPU of a host thread that is adding jobs.
+  [[nodiscard]] bool crowdsHost(std::size_t awake) const;
   void addWorker();
 
   std::mutex &mutex;
@@ -72,16 +98,24 @@ private:
   std::vector<std::unique_ptr<Seat>> freeSeats;
   std::deque<Task *> tasks; ///< Those that have a job, in the order of their turns.
 
+  std::uint32_t jobCount = 0;
+  Invitation::Clock::time_point hostBusyUntil;
+
+  std::optional<FaultHandler> faultHandler;
+  std::size_t catchingJobs = 0;
+  std::atomic<bool> isHandlerIdle = false;
+
+  unsigned spinningHosts = 0;
   unsigned spinning = 0;
   unsigned sleeping = 0;
-  unsigned waking = 0; ///< Woken or started, and yet to look for a job.
+  unsigned napping = 0; ///< They count as sleeping, too.
+  unsigned waking = 0;  ///< Woken or started, and yet to look for a job.
   unsigned wakeUps = 0;
   bool isStopping = false;
   std::condition_variable wakeUp;
   std::deque<Thread> workers;
 
-  /// How many of the spinning workers should come.
-  alignas(64) std::atomic<unsigned> invitations = 0;
+  Invitation toWorkers;
 };
 
 } // namespace heddle::device::cpu
