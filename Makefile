@@ -1,4 +1,4 @@
-# A thin door to the CMake presets and to scripts/. PRESET may also be asan or tsan.
+# A thin door to the CMake presets and to scripts/. PRESET may also be asan, tsan or coverage.
 
 PRESET ?= default
 PREFIX ?= /usr/local

@@ -105,6 +105,16 @@ heddle_llvm_component(heddle-passes
     SPIRV-Tools-static)
 heddle_ship_licence(spirv-tools /usr/share/common-licenses/Apache-2.0)
 
+set(HEDDLE_COVERAGE "" CACHE STRING "A pattern for the compiler's sources that count their lines")
+if(HEDDLE_COVERAGE)
+  get_target_property(covered heddle-passes SOURCES)
+  list(FILTER covered INCLUDE REGEX "${HEDDLE_COVERAGE}")
+  # Counts are kept only where LLVM_PROFILE_FILE asks for them.
+  set_source_files_properties(${covered} PROPERTIES
+    COMPILE_OPTIONS "-fprofile-instr-generate=/dev/null;-fcoverage-mapping")
+  target_link_options(heddle-passes INTERFACE -fprofile-instr-generate)
+endif()
+
 # Loaded on the first cache miss, so that a warm start does not pay for LLVM.
 add_library(heddle-compiler MODULE Library.cpp)
 target_link_libraries(heddle-compiler PRIVATE heddle-passes)

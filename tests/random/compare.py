@@ -3,7 +3,7 @@
 
 examples:
   compare.py --count 5000                  seeds 0 to 4999, at each vector width in turn
-  compare.py --first 71 --count 1 --isa avx2
+  compare.py --first 71 --count 1 --isa avx2 --tune fix,16
   compare.py --first 71 --count 1 --print  the kernel's source
 """
 
@@ -11,6 +11,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import random
 import sys
 import textwrap
 from collections.abc import Collection, Iterator, Sequence
@@ -18,37 +19,43 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from engines import ISAS, Engines, Failure, host_isas
+from engines import ISAS, Engines, Failure, Setting, Trial, host_isas
 from generator import Generator, Kernel, program
 from statements import KINDS
 
 ROOT = Path(__file__).resolve().parents[2]
-KERNELS_PER_PROGRAM = 10
+# Building a program, and starting one, each cost as much as a few kernels.
+KERNELS_PER_PROGRAM = 30
+KERNELS_PER_SETTING = 5
+# A race compiles several variants.
+TUNE_MODES = {"off": 20, "fix": 14, "quick": 5, "race": 1}
 
 
 @dataclass(frozen=True)
-class Outcome:
-    kernel: Kernel
-    isa: str
-    failure: Failure | None
+class Plan:
+    """What is tried for each seed. It depends on no other seed, so a failure can be repeated."""
+
+    isas: Sequence[str]
+    tunes: Sequence[str] = ()  # Values of HEDDLE_TUNE; with none, they are left to chance.
+    without: Collection[str] = ()
+
+    def trial(self, seed: int) -> Trial:
+        rng = random.Random(seed // KERNELS_PER_SETTING)
+        (tune,) = rng.choices(list(TUNE_MODES), list(TUNE_MODES.values()))
+        if tune != "race":
+            lanes, order = rng.choice((0, 0, 0, 8, 16, 32, 64)), rng.randrange(256)
+            tune += f",{lanes},{rng.choice((0, order))}"
+        isa = self.isas[seed // KERNELS_PER_PROGRAM % len(self.isas)]
+        setting = Setting(isa, rng.choice(self.tunes or [tune]))
+        return Trial(Generator(seed, self.without).kernel(), setting)
 
 
-def outcomes(
-    heddle: Path,
-    seeds: range,
-    isas: Sequence[str],
-    without: Collection[str] = (),
-    *,
-    via_ptx: bool = False,
-) -> Iterator[Outcome]:
-    """Compares the engines on each seed, in order. Successive programs take the widths in turn."""
+def outcomes(engines: Engines, plan: Plan, seeds: range) -> Iterator[tuple[Trial, Failure | None]]:
+    """Compares the engines on each seed, in order."""
 
-    def batch(start: int) -> list[Outcome]:
-        isa = isas[start // KERNELS_PER_PROGRAM % len(isas)]
-        chosen = seeds[start : start + KERNELS_PER_PROGRAM]
-        kernels = [Generator(seed, without).kernel() for seed in chosen]
-        failures = Engines(heddle, isa, via_ptx=via_ptx).compare(kernels)
-        return [Outcome(k, isa, failure) for k, failure in zip(kernels, failures, strict=True)]
+    def batch(start: int) -> list[tuple[Trial, Failure | None]]:
+        trials = [plan.trial(seed) for seed in seeds[start : start + KERNELS_PER_PROGRAM]]
+        return list(zip(trials, engines.compare(trials), strict=True))
 
     pool = ThreadPoolExecutor(len(os.sched_getaffinity(0)))
     try:
@@ -58,16 +65,14 @@ def outcomes(
         pool.shutdown(cancel_futures=True)
 
 
-def write_reproducer(kernel: Kernel, isa: str, failure: Failure, folder: Path) -> Path:
+def write_reproducer(kernel: Kernel, setting: Setting, failure: Failure, folder: Path) -> Path:
     path = folder / f"seed{kernel.seed}.cu"
-    runs = (
-        f"//   HEDDLE_ISA={isa} heddle run --engine {engine} {path.name} --words > {engine}.txt\n"
-        for engine in ("reference", "vector")
-    )
+    comments = [f"Seed {kernel.seed}: {failure.symptom}."]
+    for engine in ("reference", "vector"):
+        variables = " ".join(map("=".join, setting.environment(engine).items()))
+        comments.append(f"  {variables} heddle run {path.name} --words > {engine}.txt")
     folder.mkdir(parents=True, exist_ok=True)
-    path.write_text(
-        f"// Seed {kernel.seed}: {failure.symptom}.\n{''.join(runs)}\n{program([kernel])}"
-    )
+    path.write_text("".join(f"// {line}\n" for line in comments) + "\n" + program([kernel]))
     return path
 
 
@@ -80,6 +85,7 @@ def arguments() -> argparse.Namespace:
     add("--first", type=int, default=0, metavar="SEED", help="the first seed (default 0)")
     add("--count", type=int, default=60, help="how many kernels (default 60)")
     add("--isa", choices=ISAS, action="append", help="default: all that this CPU has")
+    add("--tune", action="append", default=[], help="a value of HEDDLE_TUNE; default: by chance")
     kinds = [*(name for name in KINDS if name != "assignment"), "recursion"]
     add("--without", choices=kinds, nargs="+", default=[], metavar="KIND", help=", ".join(kinds))
     add("--via-ptx", action="store_true", help="give the vector engine the kernels as PTX")
@@ -103,25 +109,23 @@ def main() -> int:
         return 0
 
     agreed = 0
-    failures: list[tuple[Outcome, Failure]] = []
-    isas = options.isa or host_isas()
-    for outcome in outcomes(options.heddle, seeds, isas, options.without, via_ptx=options.via_ptx):
-        if failure := outcome.failure:
-            failures.append((outcome, failure))
-            print(f"seed {outcome.kernel.seed} at {outcome.isa}: {failure.symptom}")
+    failures: list[tuple[Trial, Failure]] = []
+    engines = Engines(options.heddle, via_ptx=options.via_ptx)
+    plan = Plan(options.isa or host_isas(), options.tune, options.without)
+    for trial, failure in outcomes(engines, plan, seeds):
+        if failure:
+            failures.append((trial, failure))
+            print(f"seed {trial.kernel.seed} with {trial.setting}: {failure.symptom}")
             print(textwrap.indent(failure.detail[:1500].rstrip(), "    "), flush=True)
             if len(failures) >= options.max_failures:
                 break
         elif (agreed := agreed + 1) % 500 == 0:
             print(f"{agreed} kernels agree so far", flush=True)
 
-    for outcome, failure in failures:
-        kernel = Engines(options.heddle, outcome.isa, via_ptx=options.via_ptx).shrink(
-            outcome.kernel, failure, options.shrink
-        )
-        print(
-            "wrote", write_reproducer(kernel, outcome.isa, failure, options.reproducers), flush=True
-        )
+    for trial, failure in failures:
+        kernel = engines.shrink(trial, failure, options.shrink)
+        path = write_reproducer(kernel, trial.setting, failure, options.reproducers)
+        print("wrote", path, flush=True)
     print(f"{agreed} kernels agree, {len(failures)} failed")
     return 1 if failures else 0
 

@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
 
 from generator import Kernel, program
@@ -29,63 +30,86 @@ class Failure:
     detail: str
 
 
+@dataclass(frozen=True)
+class Setting:
+    """How the vector engine compiles a kernel."""
+
+    isa: str
+    tune: str
+
+    def __str__(self) -> str:
+        return f"--isa {self.isa} --tune {self.tune}"
+
+    def environment(self, engine: str) -> dict[str, str]:
+        chosen = {"HEDDLE_ENGINE": engine, "HEDDLE_ISA": self.isa, "HEDDLE_TUNE": self.tune}
+        if engine == "reference":
+            # Shuffled, so that a race in a kernel would show.
+            chosen |= {"HEDDLE_SEED": "1", "HEDDLE_TUNE": "quick"}
+        return chosen
+
+
+@dataclass(frozen=True)
+class Trial:
+    kernel: Kernel
+    setting: Setting
+
+
+Result = list[str] | Failure  # A digest of each output buffer, if the kernel ran.
+
+
 class Engines:
-    def __init__(self, heddle: Path, isa: str, *, via_ptx: bool = False) -> None:
+    def __init__(self, heddle: Path, *, via_ptx: bool = False) -> None:
         self.heddle = heddle
-        self.isa = isa
         self.via_ptx = via_ptx  # Whether the vector engine gets the kernels by way of PTX.
 
-    def compare(self, kernels: Sequence[Kernel]) -> list[Failure | None]:
+    def compare(self, trials: Sequence[Trial]) -> list[Failure | None]:
         with tempfile.TemporaryDirectory(prefix="heddle-random-") as folder:
             source, executable = Path(folder, "kernels.cu"), Path(folder, "kernels")
-            source.write_text(program(kernels))
+            source.write_text(program([trial.kernel for trial in trials]))
             built = self.build(source, executable)
             if built.returncode == 0:
-                reference = self.digests(executable, "reference", len(kernels))
+                reference = self.results(executable, "reference", trials)
                 if self.via_ptx:
                     built = self.build(source, executable, "--via-ptx")
             if built.returncode == 0:
-                vector = self.digests(executable, "vector", len(kernels))
+                vector = self.results(executable, "vector", trials)
                 return list(map(self.verdict, reference, vector))
-        if len(kernels) == 1:
+        if len(trials) == 1:
             return [Failure("heddle cc failed", built.stderr)]
-        half = len(kernels) // 2
-        return self.compare(kernels[:half]) + self.compare(kernels[half:])
+        half = len(trials) // 2
+        return self.compare(trials[:half]) + self.compare(trials[half:])
 
     def build(self, source: Path, output: Path, *flags: str) -> subprocess.CompletedProcess[str]:
         command = [str(self.heddle), "cc", "-w", *flags, str(source), "-o", str(output)]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    def digests(self, executable: Path, engine: str, count: int) -> list[list[str] | Failure]:
-        """Each kernel's digests. After one that ends the process, a new process runs the rest."""
-        environment = os.environ | {
-            "HEDDLE_ENGINE": engine,
-            "HEDDLE_ISA": self.isa,
-            "HEDDLE_CACHE_DIR": str(executable.with_name("cache")),
-        }
-        if engine == "reference":
-            environment["HEDDLE_SEED"] = "1"  # Shuffled, so that a race in a kernel would show.
-        results: list[list[str] | Failure] = []
-        while len(results) < count:
-            ran = subprocess.run(
-                [executable, str(len(results))],
-                env=environment,
-                capture_output=True,
-                text=True,
-                errors="replace",
-                check=False,
-            )
-            results += [line.split()[1:] for line in ran.stdout.splitlines()]
-            if ran.returncode != 0 or len(results) < count:
-                ending = (ran.stderr.splitlines() or [f"status {ran.returncode}"])[-1]
-                if ran.returncode < 0:
-                    ending = signal.Signals(-ran.returncode).name
-                del results[count - 1 :]
-                results.append(Failure(f"the {engine} engine ended with {ending}", ran.stderr))
+    @staticmethod
+    def results(executable: Path, engine: str, trials: Sequence[Trial]) -> list[Result]:
+        """Neighbours with one setting share a process. If a kernel ends it, another follows."""
+        cache = {"HEDDLE_CACHE_DIR": str(executable.with_name("cache"))}
+        results: list[Result] = []
+        for environment, group in groupby(trial.setting.environment(engine) for trial in trials):
+            end = len(results) + len(list(group))
+            while len(results) < end:
+                ran = subprocess.run(
+                    [executable, *map(str, range(len(results), end))],
+                    env=os.environ | environment | cache,
+                    capture_output=True,
+                    text=True,
+                    errors="replace",
+                    check=False,
+                )
+                results += [line.split()[1:] for line in ran.stdout.splitlines()]
+                if ran.returncode != 0 or len(results) < end:
+                    ending = (ran.stderr.splitlines() or [f"status {ran.returncode}"])[-1]
+                    if ran.returncode < 0:
+                        ending = signal.Signals(-ran.returncode).name
+                    del results[end - 1 :]
+                    results.append(Failure(f"the {engine} engine ended with {ending}", ran.stderr))
         return results
 
     @staticmethod
-    def verdict(reference: list[str] | Failure, vector: list[str] | Failure) -> Failure | None:
+    def verdict(reference: Result, vector: Result) -> Failure | None:
         if isinstance(reference, Failure):
             return reference
         if isinstance(vector, Failure):
@@ -94,13 +118,15 @@ class Engines:
         differing = [f"outputs[{number}]" for number, (a, b) in pairs if a != b]
         return Failure("the engines disagree", ", ".join(differing)) if differing else None
 
-    def shrink(self, kernel: Kernel, failure: Failure, seconds: float) -> Kernel:
+    def shrink(self, trial: Trial, failure: Failure, seconds: float) -> Kernel:
         """Cuts statements and then expressions, a few trials a build, while the symptom stays."""
+        kernel = trial.kernel
         deadline = time.monotonic() + seconds
         needed: set[Code] = set()
 
-        def still_failing(trials: Sequence[Kernel]) -> list[bool]:
-            return [f is not None and f.symptom == failure.symptom for f in self.compare(trials)]
+        def still_failing(kernels: Sequence[Kernel]) -> list[bool]:
+            failures = self.compare([Trial(each, trial.setting) for each in kernels])
+            return [f is not None and f.symptom == failure.symptom for f in failures]
 
         while time.monotonic() < deadline:
             gone = kernel.cut | unused_declarations(kernel.code, kernel.cut)

@@ -13,8 +13,8 @@ import tomllib
 from dataclasses import dataclass
 from pathlib import Path
 
-from compare import ROOT, Outcome, outcomes
-from engines import Engines, host_isas
+from compare import ROOT, Plan, outcomes
+from engines import Engines, Failure, Trial, host_isas
 
 TARGETS = ("heddle", "heddle-compiler", "heddle-cudart")
 
@@ -32,7 +32,7 @@ class Scratch:
 
     def __init__(self, folder: Path) -> None:
         self.tree = folder
-        self.heddle = folder / "build/bin/heddle"
+        self.engines = Engines(folder / "build/bin/heddle")
         listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
         for name in subprocess.check_output(listing, cwd=ROOT, text=True).split("\0"):
             source, copy = ROOT / name, folder / name
@@ -53,14 +53,14 @@ class Scratch:
     def build(self) -> None:
         self.cmake("--build", "build", "--target", *TARGETS)
 
-    def first_failure(self, fault: Fault, count: int) -> Outcome | None:
+    def first_failure(self, fault: Fault, count: int) -> tuple[Trial, Failure] | None:
         path = self.tree / fault.file
         sound = path.read_text()
         try:
             path.write_text(sound.replace(fault.text, fault.replacement))
             self.build()
-            results = outcomes(self.heddle, range(count), host_isas())
-            return next((outcome for outcome in results if outcome.failure), None)
+            results = outcomes(self.engines, Plan(host_isas()), range(count))
+            return next(((trial, failure) for trial, failure in results if failure), None)
         finally:
             path.write_text(sound)
 
@@ -87,18 +87,18 @@ def main() -> int:
     scratch = Scratch(options.scratch)
     witnesses = []
     for fault in faults:
-        outcome = scratch.first_failure(fault, options.count)
-        if outcome and outcome.failure:
-            witnesses.append(outcome)
-            where = f"seed {outcome.kernel.seed} at {outcome.isa}"
-            print(f"caught  {fault.name}: {where}, {outcome.failure.symptom}", flush=True)
+        if caught := scratch.first_failure(fault, options.count):
+            trial, failure = caught
+            witnesses.append(trial)
+            where = f"seed {trial.kernel.seed} with {trial.setting}"
+            print(f"caught  {fault.name}: {where}, {failure.symptom}", flush=True)
         else:
             print(f"MISSED  {fault.name}: {options.count} kernels agree", flush=True)
 
     scratch.build()
-    for outcome in witnesses:
-        if any(Engines(scratch.heddle, outcome.isa).compare([outcome.kernel])):
-            sys.exit(f"error: seed {outcome.kernel.seed} fails with no fault planted, too")
+    for trial in witnesses:
+        if any(scratch.engines.compare([trial])):
+            sys.exit(f"error: seed {trial.kernel.seed} fails with no fault planted, too")
     print(f"{len(witnesses)} of {len(faults)} faults caught")
     return 0 if len(witnesses) == len(faults) else 1
 

@@ -7,6 +7,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import idioms  # noqa: F401 - It adds its kinds of statement.
 from indices import NAMED_INDICES, Indices
 from model import (
     BUFFER_BYTES,
@@ -33,6 +34,8 @@ BLOCKS = (
     *((48, 2, 1), (8, 4, 2), (4, 4, 4), (5, 3, 3), (2, 2, 17)),
 )
 GRIDS = ((1, 1, 1), (2, 1, 1), (3, 1, 1), (2, 2, 1))
+# Passes have limits of size, so some are reached only by short kernels.
+STATEMENTS = (*range(2, 19), *range(2, 9))
 SIGNATURE = "int n0, int n1, int n2"
 HARNESS = Path(__file__).with_name("harness.h")
 
@@ -55,6 +58,8 @@ class Generator:
         self.indices = Indices(rng, self.launch)
         # Leaving kinds out lets the others meet far more often than they would in an even mix.
         share = rng.choice((0.4, 0.6, 0.8))
+        if rng.random() < 0.6:
+            without = {*without, *(name for name, kind in KINDS.items() if kind.uses_warp)}
         self.kinds = [
             name
             for name in KINDS
@@ -177,7 +182,7 @@ class Generator:
 
         results = "((u64 *)buffers.outputs[0])[g]"
         leave = f"{results} = $;\nreturn;" if "early_return" in self.kinds else None
-        function = self.function(self.rng.randint(5, 18), leave)
+        function = self.function(self.rng.choice(STATEMENTS), leave)
         function.is_kernel, function.helpers = True, names
         variables = self.variables(function, list(Level))
         self.private_arrays(function)

@@ -1,7 +1,7 @@
 // What every random kernel is compiled with: its helpers, its buffers and the code that runs it.
 //
-//   PROGRAM [FIRST]   prints a digest of the outputs of each kernel from number FIRST on
-//   PROGRAM --words   prints every word that a kernel changed, for diff
+//   PROGRAM [NUMBER...]   prints a digest of the outputs of those kernels, or of all
+//   PROGRAM --words       prints every word that a kernel changed, for diff
 
 #include <initializer_list>
 #include <stdio.h>
@@ -63,6 +63,14 @@ __device__ State mix(State state, T value) {
     bits += (bits >> 8) + (bits >> 16) + (bits >> 24);
   return sizeof(State) == 8 ? State(u64(state) * 33 + bits) : State(u32(state) * 33 + bits);
 }
+
+// Which operand is which matters.
+template <class T>
+__device__ T merge(T a, T b) {
+  return mix(a, b);
+}
+__device__ inline float merge(float a, float b) { return a * 0.5f + b; }
+__device__ inline double merge(double a, double b) { return a * 0.5 + b; }
 
 template <class T>
 __device__ T least(T a, T b) {
@@ -129,19 +137,19 @@ inline double anyReal(u32 random) {
 // Small whole floats: sums of them are exact, whatever their order.
 inline u32 firstOutput(u32 random) { return random % 251; }
 
-inline int run(int argc, char **argv, std::initializer_list<Case> cases) {
-  const bool words = argc > 1 && strcmp(argv[1], "--words") == 0;
-  const size_t first = argc > 1 && !words ? strtoul(argv[1], nullptr, 10) : 0;
-  Buffers buffers{guardedBuffer<u32>(anyInteger),
-                  guardedBuffer<float>(anyReal),
-                  guardedBuffer<double>(anyReal),
-                  {}};
-  const char *initial = guardedBuffer<float>(firstOutput);
-  for (char *&output : buffers.outputs)
-    output = guardedBuffer<float>(firstOutput);
+struct Digests {
+  u64 of[outputBuffers];
+};
 
-  for (size_t number = first; number < cases.size(); ++number) {
-    const Case &test = cases.begin()[number];
+class Runner {
+public:
+  Runner() {
+    for (char *&output : buffers.outputs)
+      output = guardedBuffer<float>(firstOutput);
+  }
+
+  // Ends the program if the launch fails.
+  Digests launch(const Case &test) {
     for (char *output : buffers.outputs)
       memcpy(output, initial, bufferBytes);
     alarm(secondsPerKernel);
@@ -150,24 +158,68 @@ inline int run(int argc, char **argv, std::initializer_list<Case> cases) {
     cudaError_t error = cudaGetLastError();
     if (error == cudaSuccess)
       error = cudaDeviceSynchronize();
-    if (error != cudaSuccess) {
-      fprintf(stderr, "%s\n", cudaGetErrorName(error));
-      return 1;
+    if (error != cudaSuccess)
+      fail(cudaGetErrorName(error));
+
+    Digests digests{};
+    forEachChange([&](int output, size_t at, u32 word) {
+      u64 &digest = digests.of[output];
+      digest = (digest ^ (digest >> 29) ^ word ^ (at << 32)) * 0x9e3779b97f4a7c15ULL;
+    });
+    return digests;
+  }
+
+  template <class Visit>
+  void forEachChange(Visit visit) const {
+    constexpr size_t step = 256;
+    for (int output = 0; output < outputBuffers; ++output) {
+      const char *now = buffers.outputs[output];
+      for (size_t start = 0; start < bufferBytes; start += step) {
+        if (memcmp(now + start, initial + start, step) == 0)
+          continue;
+        for (size_t at = start; at < start + step; at += sizeof(u32))
+          if (const u32 word = *(const u32 *)(now + at); word != *(const u32 *)(initial + at))
+            visit(output, at, word);
+      }
     }
+  }
+
+  [[noreturn]] static void fail(const char *cause) {
+    fprintf(stderr, "%s\n", cause);
+    exit(1);
+  }
+
+private:
+  Buffers buffers{guardedBuffer<u32>(anyInteger),
+                  guardedBuffer<float>(anyReal),
+                  guardedBuffer<double>(anyReal),
+                  {}};
+  const char *initial = guardedBuffer<float>(firstOutput);
+};
+
+inline int run(int argc, char **argv, std::initializer_list<Case> cases) {
+  const bool words = argc > 1 && strcmp(argv[1], "--words") == 0;
+  const bool all = argc == 1 || words;
+  // A grid has too few blocks for each variant in a race to get one.
+  const char *tuning = getenv("HEDDLE_TUNE");
+  const int launches = tuning && strstr(tuning, "race") ? 16 : 1;
+
+  Runner runner;
+  for (size_t place = 0; place < (all ? cases.size() : argc - 1); ++place) {
+    const Case &test = cases.begin()[all ? place : strtoul(argv[place + 1], nullptr, 10)];
+    const Digests digests = runner.launch(test);
+    for (int launch = 1; launch < launches; ++launch)
+      if (const Digests again = runner.launch(test); memcmp(&again, &digests, sizeof again) != 0)
+        Runner::fail("launches that disagree");
 
     printf("digest");
-    for (int output = 0; output < outputBuffers; ++output) {
-      u64 digest = 0;
-      for (size_t at = 0; at < bufferBytes; at += sizeof(u32)) {
-        u32 word = 0;
-        memcpy(&word, buffers.outputs[output] + at, sizeof word);
-        digest = (digest ^ (digest >> 29) ^ word) * 0x9e3779b97f4a7c15ULL;
-        if (words && memcmp(&word, initial + at, sizeof word) != 0)
-          printf("\noutputs[%d] + %zu: %08x", output, at, word);
-      }
-      if (!words)
+    if (words)
+      runner.forEachChange([](int output, size_t at, u32 word) {
+        printf("\noutputs[%d] + %zu: %08x", output, at, word);
+      });
+    else
+      for (const u64 digest : digests.of)
         printf(" %016llx", digest);
-    }
     printf("\n");
     fflush(stdout);
   }

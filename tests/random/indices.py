@@ -54,6 +54,8 @@ OPERATORS: dict[str, Callable[[int, int], int]] = {
     "min": min,
     "max": max,
 }
+# Python rounds down where C++ rounds towards zero, but its own operators are much faster.
+WITHOUT_SIGNS = {"/": operator.floordiv, "%": operator.mod}
 
 
 class UndefinedError(Exception):
@@ -69,7 +71,7 @@ class Index:
     def cast(self, to: Scalar) -> Index:
         if to == self.type:
             return self
-        values = [to.wrap(value) for value in self.values]
+        values = to.wrap_all(self.values)
         if to.bits < I32.bits:
             return Index(f"int({to}({self.text}))", I32, values)
         return Index(f"{to}({self.text})", to, values)
@@ -87,13 +89,23 @@ class Index:
             other = self.constant(other)
         common = max(self.type, other.type, key=lambda type: (type.bits, not type.signed))
         left, right = self.cast(common), other.cast(common)
-        exact = list(map(OPERATORS[symbol], left.values, right.values))
-        values = [common.wrap(value) for value in exact]
-        if common.signed and (values != exact or (symbol == "<<" and min(exact) < 0)):
+        operation = OPERATORS[symbol]
+        if symbol in WITHOUT_SIGNS and min(*left.values, *right.values) >= 0:
+            operation = WITHOUT_SIGNS[symbol]
+        exact = list(map(operation, left.values, right.values))
+        values = common.wrap_all(exact)
+        if common.signed and (values is not exact or (symbol == "<<" and min(exact) < 0)):
             raise UndefinedError
         if symbol.isalpha():
             return Index(f"{symbol}({left.text}, {right.text})", common, values)
         return Index(f"({self.text} {symbol} {other.text})", common, values)
+
+    def if_below(self, bound: Index, other: Index) -> Index:
+        """This where it is below the bound, and `other` elsewhere."""
+        bound, other = bound.cast(self.type), other.cast(self.type)
+        triples = zip(self.values, bound.values, other.values, strict=True)
+        text = f"({self.text} < {bound.text} ? {self.text} : {other.text})"
+        return Index(text, self.type, [a if a < b else c for a, b, c in triples])
 
 
 class Indices:
@@ -158,7 +170,7 @@ class Indices:
         choice = self.rng.choice
         offset = self.operand(1, 1, 2, 3, 7, 8, 15, 16, 17, 31, 32, 33, 100)
         mask = self.operand(1, 2, 3, 4, 7, 8, 15, 16, 24, 31, 32, 63, 127, 255, -2, -4, -16, -32)
-        divisor = self.operand(2, 3, 4, 5, 8, 10, 16, 20, 32, 48, 64)
+        divisor = self.operand(2, 3, 4, 5, 8, 10, 16, 20, 32, 48, 64, 100)
         narrow = choice((I8, U8, I16, U16, I32, U32))
         # Adding this puts some thread at the place where the narrow type wraps.
         to_edge = (1 << narrow.bits - narrow.signed) - choice(index.values) % 256
@@ -184,11 +196,31 @@ class Indices:
             lambda: index.apply(
                 choice("++-^|"), choice(self.leaves[Level(self.rng.randint(0, level))])
             ),
+            *[lambda: self.piecewise(index)] * 3,
             lambda: index.cast(choice((I32, U32, I64, U64))),
             lambda: index.apply("-", offset).cast(choice((I32, U32, I64, U64))),
             lambda: wide.apply("+", I32.wrap(to_edge)).cast(narrow).cast(choice((I32, I64, U64))),
         ]
         return choice(steps)()
+
+    def piecewise(self, index: Index) -> Index:
+        """An index that keeps the other's steps from lane to lane, but for a few places."""
+        choice = self.rng.choice
+        width = choice(self.parameters).apply("+", choice((0, 0, 30, 100)))
+        power = index.constant(1).apply("<<", width.apply("&", 7))
+        moved = index.apply(choice("+-"), self.operand(0, 1, 2, 5))
+        pitch = self.operand(0, 1, 70, 128)
+        forms: list[Callable[[], Index]] = [
+            lambda: index.apply("/", width).apply("*", pitch).apply("+", moved.apply("%", width)),
+            lambda: moved.apply(choice("/%"), width),
+            lambda: moved.apply("max", 0).apply("min", width),
+            lambda: moved.if_below(width, choice((width, moved.apply("-", width), index))),
+            lambda: moved.apply("&", power.apply("-", 1)),
+            lambda: moved.apply(">>", width.apply("&", 7)),
+            # The first of a butterfly's two elements.
+            lambda: index.apply("+", index.apply("&", power.apply("*", -1))),
+        ]
+        return choice(forms)()
 
     def comparison(self, level: Level) -> str:
         """A test that usually goes both ways."""
@@ -234,13 +266,16 @@ class Indices:
         index, guard = self.within(array.size, level)
         return Place(array, f"{array.name}[{index.text}]", guard)
 
-    def own_place(self, array: Array) -> Place:
-        """An element for each thread that no other thread has."""
-        group = self.launch.threads if array.shared else len(self.g.values)
+    def own_index(self, size: int, *, shared: bool = False) -> tuple[Index, str | None]:
+        """An index that no other thread of the grid has, or for shared memory, of the block."""
+        group = self.launch.threads if shared else len(self.g.values)
         for _ in range(12):
-            index, guard = self.within(array.size, Level.LANE)
-            taken = [(g // group, i) for g, i in enumerate(index.values) if 0 <= i < array.size]
-            if len(set(taken)) == len(taken) >= min(array.size, group) // 4:
-                return Place(array, f"{array.name}[{index.text}]", guard)
-        index, guard = self.fit(self.t if array.shared else self.g, array.size)
+            index, guard = self.within(size, Level.LANE)
+            taken = [(g // group, i) for g, i in enumerate(index.values) if 0 <= i < size]
+            if len(set(taken)) == len(taken) >= min(size, group) // 4:
+                return index, guard
+        return self.fit(self.t if shared else self.g, size)
+
+    def own_place(self, array: Array) -> Place:
+        index, guard = self.own_index(array.size, shared=array.shared)
         return Place(array, f"{array.name}[{index.text}]", guard)

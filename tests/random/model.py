@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
@@ -35,6 +36,12 @@ class Scalar:
     def wrap(self, value: int) -> int:
         bias = 1 << self.bits - 1 if self.signed else 0
         return (value + bias) % (1 << self.bits) - bias
+
+    def holds(self, values: Sequence[int]) -> bool:
+        return all(self.wrap(value) == value for value in (min(values), max(values)))
+
+    def wrap_all(self, values: Sequence[int]) -> Sequence[int]:
+        return values if self.holds(values) else [self.wrap(value) for value in values]
 
 
 I8, I16, I32, I64 = (Scalar(f"i{bits}", bits) for bits in (8, 16, 32, 64))

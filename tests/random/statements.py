@@ -1,4 +1,5 @@
-"""The statements of a random function. A new kind is a method marked with @kind.
+"""The statements of a random function. A new kind is a method marked with @kind, or a function
+so marked in idioms.py.
 
 A method gives None where its statement does not fit the scope. Every construct chooses how far
 it may diverge before its body is made, so a body knows whether it may hold a barrier, a warp
@@ -44,6 +45,12 @@ COMMUTATIVE_ATOMICS = {
     U64: ("atomicAdd", "atomicMin", "atomicMax", "atomicXor"),
     FLOAT: ("atomicAdd",),
 }
+CHAINED_ATOMICS = (
+    *[("atomicAdd", "old + by")] * 3,
+    ("atomicSub", "old - by"),
+    ("atomicXor", "old ^ by"),
+    ("atomicMax", "greatest(old, by)"),
+)
 
 Maker = Callable[["Statements", Scope], Code | None]
 
@@ -53,14 +60,17 @@ class Kind:
     make: Maker
     weight: float
     nests: bool
+    uses_warp: bool  # The compiler then has no choice of how many lanes run at once.
 
 
 KINDS: dict[str, Kind] = {}
 
 
-def kind(weight: float, *, nests: bool = False) -> Callable[[Maker], Maker]:
+def kind(
+    weight: float, *, nests: bool = False, uses_warp: bool = False
+) -> Callable[[Maker], Maker]:
     def register(make: Maker) -> Maker:
-        KINDS[make.__name__] = Kind(make, weight, nests)
+        KINDS[make.__name__] = Kind(make, weight, nests, uses_warp)
         return make
 
     return register
@@ -263,6 +273,22 @@ class Statements:
         ticket = f"atomicAdd(&{array.name}[{counter}], {step})"
         return statement(f"atomicAdd({array.name}, scramble({ticket}));")
 
+    @kind(2)
+    def chained_atomic(self, scope: Scope) -> Code | None:
+        """Each update finds what another left, so in any order the changes add up to the same."""
+        if not (array := self.output(Element.of(U32))):
+            return None
+        cell = self.rng.choice(("1", "1", "1 + block", "1 + t % 3", "1 + t / 32"))
+        return self.chained_update(scope, f"{array.name}[{cell}]", array.name)
+
+    def chained_update(self, scope: Scope, cell: str, total: str) -> Code:
+        function, updated = self.rng.choice(CHAINED_ATOMICS)
+        return statement(
+            f"{{\nconst u32 by = $;\nconst u32 old = {function}(&{cell}, by);\n"
+            f"atomicAdd({total}, scramble({updated}) - scramble(old));\n}}",
+            self.value(scope, U32, self.level()),
+        )
+
     @kind(1)
     def owned_atomic(self, scope: Scope) -> Code | None:
         places = [place for place in scope.owned if place.array.element == Element.of(U32)]
@@ -273,6 +299,10 @@ class Statements:
             (*COMMUTATIVE_ATOMICS[U32], "atomicExch", "atomicInc", "atomicDec")
         )
         call = fill(f"{function}(&{place.lvalue}, $)", self.value(scope, U32, Level.LANE))
+        if self.rng.random() < 0.2:
+            expected = f"{place.lvalue} ^ (t % 3 == 0)"
+            value = self.value(scope, U32, Level.LANE)
+            call = fill(f"atomicCAS(&{place.lvalue}, {expected}, $)", value)
         return guarded(place.guard, "$", self.absorb(scope, call, U32, Level.LANE))
 
     # Control flow.
@@ -515,7 +545,7 @@ class Statements:
 
     # Warp operations.
 
-    @kind(3, nests=True)
+    @kind(3, nests=True, uses_warp=True)
     def ballot_branch(self, scope: Scope) -> Code | None:
         if not scope.members:
             return None
@@ -528,7 +558,7 @@ class Statements:
             self.block(replace(scope.inside(Level.LANE), members=members)),
         )
 
-    @kind(4)
+    @kind(4, uses_warp=True)
     def shuffle(self, scope: Scope) -> Code | None:
         if not scope.members:
             return None
@@ -562,7 +592,7 @@ class Statements:
             ),
         )
 
-    @kind(3)
+    @kind(3, uses_warp=True)
     def vote(self, scope: Scope) -> Code | None:
         if not scope.members:
             return None
@@ -572,7 +602,7 @@ class Statements:
         )
         return statement("$", self.absorb(scope, call, U32, Level.WARP))
 
-    @kind(1)
+    @kind(1, uses_warp=True)
     def match(self, scope: Scope) -> Code | None:
         if not scope.members:
             return None
@@ -581,7 +611,7 @@ class Statements:
         call = fill(f"__match_any_sync({scope.members}, $)", key)
         return statement("$", self.absorb(scope, call, U32, Level.LANE))
 
-    @kind(2)
+    @kind(2, uses_warp=True)
     def warp_reduction(self, scope: Scope) -> Code | None:
         if not scope.members:
             return None
@@ -591,7 +621,7 @@ class Statements:
         call = convert(fill(f"__reduce_{function}_sync({scope.members}, $)", value), type, U32)
         return statement("$", self.absorb(scope, call, U32, Level.WARP))
 
-    @kind(2)
+    @kind(2, uses_warp=True)
     def warp_exchange(self, scope: Scope) -> Code | None:
         """Lanes pass values through shared memory, with only __syncwarp between them."""
         if scope.members != FULL_MASK:
