@@ -60,9 +60,16 @@ std::string pathOfLoaded(const char *soname) {
   const std::unique_ptr<void, int (*)(void *)> library(dlopen(soname, RTLD_LAZY), dlclose);
   const link_map *map = nullptr;
   if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0)
-    internalError(std::string("cannot find ") + soname);
+    return soname;
   return map->l_name;
 }
+
+/// What a CPU has no instruction for, such as fma on an old one, becomes a call of one of these.
+/// They are found as the compiler is loaded: later, a thread that waits for a kernel may be holding
+/// the dynamic linker's lock.
+// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
+const std::array systemLibraries{pathOfLoaded(LIBM_SO), pathOfLoaded(LIBGCC_S_SO),
+                                 pathOfLoaded(LIBC_SO)};
 
 /// An abi::List. The kernel runs where it is compiled, so the items' bytes serve as they are.
 template <typename Item>
@@ -108,13 +115,12 @@ std::string emitCode(llvm::Module &code, const Machine &machine, CodeGenFileType
 }
 
 std::string linkSharedObject(StringRef object) {
-  // No folder need be writable. What a CPU has no instruction for, such as
-  // fma on an old one, becomes a call of a system library.
+  // No folder need be writable.
   const File input = File::inMemory("kernel.o", object);
   const ProcessResult result =
       runProcess({installation::linkerPath(), "-shared", "--threads=1", "--eh-frame-hdr", "-z",
                   "now", "-z", "defs", "-o", "-", input.procPath(), "--as-needed",
-                  pathOfLoaded(LIBM_SO), pathOfLoaded(LIBGCC_S_SO), pathOfLoaded(LIBC_SO)});
+                  systemLibraries[0], systemLibraries[1], systemLibraries[2]});
   if (result.status != 0 || identify_magic(result.output) != file_magic::elf_shared_object)
     internalError("a kernel does not link: " + result.output);
   return result.output;
