@@ -12,6 +12,7 @@ heddle_llvm_component(heddle-passes
     analysis/Agreement.cpp
     analysis/BlockOrder.cpp
     analysis/Columns.cpp
+    analysis/DecisiveValues.cpp
     analysis/EarlyExits.cpp
     analysis/Guesses.cpp
     analysis/Lockstep.cpp
@@ -98,6 +99,7 @@ heddle_llvm_component(heddle-passes
     transform/LinkDeviceLibrary.cpp
     transform/RecoverPointers.cpp
     transform/ScalarizeAccesses.cpp
+    transform/SpecializeArguments.cpp
     transform/SpecializeShape.cpp
     transform/UnpackArguments.cpp
     transform/WidenIndices.cpp

@@ -11,6 +11,7 @@
 
 #include "compiler/Describe.h"
 #include "compiler/Optimize.h"
+#include "compiler/analysis/DecisiveValues.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
@@ -39,6 +40,20 @@ struct Options {
   unsigned lanes;
   KernelVariant variant;
 };
+
+constexpr std::array<StringLiteral, 3> sourceNames{"argument", "grid", "shared"};
+
+/// From SOURCE.PLACE=VALUE. It has four bytes.
+FixedValue parseFixedValue(StringRef text) {
+  const auto [name, number] = text.split('=');
+  const auto [sourceName, place] = name.split('.');
+  const auto *source = find(sourceNames, sourceName);
+  FixedValue value{{static_cast<LaunchValue::Source>(source - sourceNames.begin())}};
+  if (source == sourceNames.end() || place.getAsInteger(10, value.which.place) ||
+      number.getAsInteger(10, value.bits))
+    userError("cannot fix '" + text.str() + "'");
+  return value;
+}
 
 void verify(const llvm::Module &code, const std::string &when) {
   std::string problems;
@@ -121,6 +136,13 @@ private:
       outs() << "; remark on " << kernelName << ": " << remark.message << '\n';
   }
 
+  void printDecisiveValues() {
+    outs() << '@' << kernelName << ':';
+    for (const LaunchValue value : findDecisiveValues(kernel()))
+      outs() << ' ' << sourceNames[to_underlying(value.source)] << '.' << value.place;
+    outs() << ";\n";
+  }
+
   std::map<std::string, Pass> passes() {
     return {
         {"extract-kernel", [this] { extractKernel(*code, module, kernel().getName()); }},
@@ -133,6 +155,7 @@ private:
         {"recover-pointers", each(recoverPointers)},
         {"fuse-products", each(fuseProducts)},
         {"specialize-shape", each(specializeShape, options.variant)},
+        {"specialize-arguments", each(specializeArguments, options.variant)},
         {"expand-memory-intrinsics", each(expandMemoryIntrinsics)},
         {"fold-space-tests", each(foldSpaceTests)},
         {"expand-half-conversions", each(expandHalfConversions, machine)},
@@ -176,6 +199,7 @@ private:
         {"split-loops", each(splitLoops, machine)},
         {"widen-masks", each(widenMasks, machine)},
         {"split-shuffles", each(splitShuffles, machine)},
+        {"simplify", each([](Function &function) { optimizeForGpu(function, simplifyThread); })},
         // Folds constants and drops what is unused, so that a test sees only what counts.
         {"fold", each([](Function &function) {
            optimizeForGpu(function, "instsimplify,sccp,adce,simplifycfg,instsimplify,adce");
@@ -185,6 +209,7 @@ private:
         {"print-polling", printer(printPollingLoops)},
         {"print-lockstep", printer(printLockstepHazard)},
         {"print-access-groups", printer(printAccessGroups)},
+        {"print-decisive", [this] { printDecisiveValues(); }},
         {"print-lanes",
          [this] {
            const std::vector<unsigned> widths = rankLanes(kernel(), machine, options.variant);
@@ -230,6 +255,7 @@ int main(int argc, char **argv) {
   cl::opt<bool> hugeGrid("huge-grid");
   cl::opt<bool> partOfRange("part-of-range");
   cl::opt<unsigned> order("order", cl::desc("The flags of Departure"));
+  cl::list<std::string> fixed("fix", cl::CommaSeparated, cl::desc("SOURCE.PLACE=VALUE,..."));
   cl::ParseCommandLineOptions(argc, argv);
 
   try {
@@ -240,6 +266,8 @@ int main(int argc, char **argv) {
       options.passes.push_back(pass.str());
     for (auto [extent, given] : zip(options.variant.blockSize, block))
       extent = given;
+    for (const std::string &value : fixed)
+      options.variant.fixed.push_back(heddle::parseFixedValue(value));
     heddle::runFile(path, options);
   } catch (const std::exception &error) {
     errs() << error.what() << '\n';

@@ -2,6 +2,7 @@
 
 #include "compiler/Optimize.h"
 #include "compiler/Prepare.h"
+#include "compiler/analysis/DecisiveValues.h"
 #include "compiler/analysis/Lockstep.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
@@ -97,6 +98,12 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     if (foldSpaceTests(function))
       optimizeForGpu(function, simplifyThread);
   });
+  const std::vector<LaunchValue> decisive = findDecisiveValues(*kernel);
+  if (!variant.fixed.empty())
+    stages.run("specialize-arguments", [&](Function &function) {
+      specializeArguments(function, variant);
+      optimizeForGpu(function, simplifyThread);
+    });
   const bool hasNamedBarriers = lowerNamedBarriers(code, variant);
   stages.reached("scalar");
 
@@ -195,7 +202,7 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
                         .enqueues = enqueues,
                         .explanation = explain(engine, remarks),
                         .alternatives = choices.alternatives(),
-                        .decisive = {}});
+                        .decisive = isVector ? decisive : std::vector<LaunchValue>{}});
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);

@@ -40,6 +40,7 @@ void eraseUncalledFunctions(llvm::ArrayRef<llvm::Function *> roots);
 bool recoverPointers(llvm::Function &function);
 void fuseProducts(llvm::Function &function);
 void specializeShape(llvm::Function &function, const KernelVariant &variant);
+void specializeArguments(llvm::Function &function, const KernelVariant &variant);
 /// Returns whether it folded any.
 bool foldSpaceTests(llvm::Function &function);
 void expandMemoryIntrinsics(llvm::Function &function);
