@@ -5,8 +5,10 @@ find_package(GTest REQUIRED)
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
 
 set(HEDDLE_TEST_DIR ${PROJECT_BINARY_DIR}/tests)
-# Tests never touch the user's cache.
-set(HEDDLE_TEST_ENVIRONMENT HEDDLE_CACHE_DIR=${HEDDLE_TEST_DIR}/cache HEDDLE_VERIFY=1)
+# Tests never touch the user's cache. They run optimised code, whatever the timings, unless they ask
+# for tuning.
+set(HEDDLE_TEST_ENVIRONMENT HEDDLE_CACHE_DIR=${HEDDLE_TEST_DIR}/cache HEDDLE_VERIFY=1
+  HEDDLE_TUNE=off)
 
 # A program that tests use: heddle_test_program(name SOURCES ... USES ...)
 function(heddle_test_program name)

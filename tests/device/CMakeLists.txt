@@ -1,6 +1,6 @@
 heddle_unit_test(device-tests
   SOURCES FaultTest.cpp FiberTest.cpp LaunchTest.cpp MemoryTest.cpp PrintTest.cpp QueueTest.cpp
-    VirtualMemoryTest.cpp
+    TuningTest.cpp VirtualMemoryTest.cpp
   USES heddle-device-cpu)
 
 # The formatter is compiled in, so that the fuzzer sees its coverage.

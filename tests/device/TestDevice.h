@@ -30,8 +30,8 @@ inline constexpr TestKernel pollingWarps{abi::Unit::Warp, true};
 /// A kernel's name is three digits, its TestKernel. Its one argument points to its Body.
 class TestLoader final : public KernelLoader {
 public:
-  const abi::KernelImage &load(const Module &, const Digest &, std::string_view name,
-                               const KernelVariant &variant) override {
+  const abi::KernelImage &load(const KernelSource &kernel, const KernelVariant &variant) override {
+    const std::string &name = kernel.description.name;
     const std::scoped_lock held(mutex);
     variants.push_back(variant);
     if (name.size() != 3)
@@ -42,6 +42,12 @@ public:
     return images.emplace_back(entry, "", 4096, static_cast<abi::Unit>(name[0] - '0'),
                                name[2] - '0', name[1] - '0');
   }
+
+  const abi::KernelImage *tryLoad(const KernelSource &, const KernelVariant &) noexcept override {
+    return nullptr;
+  }
+  void remember(const KernelSource &, const KernelVariant &, std::string_view) override {}
+  std::string recall(const KernelSource &, const KernelVariant &) override { return {}; }
 
   std::vector<KernelVariant> variants;
 

@@ -33,12 +33,15 @@ TEST(Settings, ReadsEveryVariable) {
                                     {"HEDDLE_SEED", "0"},
                                     {"HEDDLE_EXPLAIN", "1"},
                                     {"HEDDLE_DUMP", "kernel,assembly"},
+                                    {"HEDDLE_TUNE", "fix,16,3"},
                                     {"HEDDLE_CACHE_DIR", "here"},
                                     {"HEDDLE_CACHE_SIZE", "3m"}});
   EXPECT_EQ(settings.threads, 7U);
   EXPECT_EQ(settings.engine, Engine::Reference);
   EXPECT_EQ(settings.isa, Isa::Sse4);
   EXPECT_EQ(settings.seed, 0U);
+  EXPECT_EQ(settings.tuning, Tuning::Fix);
+  EXPECT_EQ(settings.strategy, (Strategy{16, 3}));
   EXPECT_TRUE(settings.explain);
   EXPECT_THAT(settings.dumpStages, testing::ElementsAre("kernel", "assembly"));
   EXPECT_EQ(settings.cacheDirectory, fs::current_path() / "here");
@@ -64,6 +67,9 @@ TEST(Settings, NamesAWrongValue) {
                                          {"HEDDLE_SEED", "-1"},
                                          {"HEDDLE_EXPLAIN", "maybe"},
                                          {"HEDDLE_DUMP", "all"},
+                                         {"HEDDLE_TUNE", "fast"},
+                                         {"HEDDLE_TUNE", "256"},
+                                         {"HEDDLE_TUNE", "fix,8,1,2"},
                                          {"HEDDLE_CACHE_SIZE", "G"},
                                          {"HEDDLE_CACHE_SIZE", "99999999999T"}})
     EXPECT_THAT([&] { settingsWith({wrong}); },

@@ -10,4 +10,5 @@ heddle_component(heddle-device-cpu
     PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
     Services.cpp SharedFile.cpp Stacks.cpp Tasks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
     Workspace.cpp
+    BackgroundLoading.cpp Explain.cpp tuning/Race.cpp tuning/TunedLaunch.cpp tuning/Tuner.cpp tuning/Verdict.cpp
   USES heddle-device-interface Boost::context Threads::Threads)

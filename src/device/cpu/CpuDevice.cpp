@@ -80,6 +80,8 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
   CpuModule &module = kernel.module();
 
+  const CpuKernel::Code code = kernel.codeFor(launch, *loader, settings, tuningBudget);
+
   auto bindings = module.bindings();
   auto gridBarrier = launch.cooperative ? module.makeGridBarrier(*bindings) : nullptr;
   abi::BlockContext context{};
@@ -97,7 +99,8 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
           .module = module.shared_from_this(),
           .bindings = std::move(bindings),
           .kernelName = kernel.description().name,
-          .image = kernel.image(launch, *loader, settings),
+          .image = code.image,
+          .tuner = code.tuner,
           .context = context,
           .arguments = {launch.arguments.begin(), launch.arguments.end()},
           .stackLimit = stackLimit,
@@ -129,6 +132,7 @@ void CpuDevice::finish() {
 void CpuDevice::settle() {
   if (health.isForked())
     return;
+  tuningBudget.close();
   scheduler.waitForAllAtMost(exitPatience);
   output.flush();
 }

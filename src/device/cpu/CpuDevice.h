@@ -51,6 +51,7 @@ private:
   const Settings settings;
   const Properties ownProperties;
   const std::unique_ptr<KernelLoader> loader;
+  Budget tuningBudget;
 
   Health health;
   CpuMemory ownMemory;

@@ -31,8 +31,8 @@ bool isPartOfRange(const Launch &launch) {
 
 } // namespace
 
-const abi::KernelImage &CpuKernel::image(const Launch &launch, KernelLoader &loader,
-                                         const Settings &settings) {
+CpuKernel::Code CpuKernel::codeFor(const Launch &launch, KernelLoader &loader,
+                                   const Settings &settings, Budget &budget) {
   KernelVariant variant{.engine = settings.engine,
                         .isa = settings.isa,
                         .blockSize = launch.block,
@@ -49,18 +49,26 @@ const abi::KernelImage &CpuKernel::image(const Launch &launch, KernelLoader &loa
     variant.blockSize = isLinear ? Shape{0, 1, 1} : Shape{0, 0, 0};
     loaded = std::ranges::find(variants, variant, &Loaded::variant);
   }
-  if (loaded == variants.end()) {
-    const abi::KernelImage *image = nullptr;
-    try {
-      image = &loader.load(owner.description(), owner.digest(), ownDescription.name, variant);
-    } catch (const Error &error) {
-      std::fprintf(stderr, "%s\n", error.what());
+  // The product of all six could overflow.
+  const std::uint64_t blocks = std::uint64_t{launch.grid[0]} * launch.grid[1] * launch.grid[2];
+  const std::uint64_t threads = std::min<std::uint64_t>(blocks, UINT32_MAX) * launch.block[0] *
+                                launch.block[1] * launch.block[2];
+  try {
+    if (loaded == variants.end()) {
+      const KernelSource source{owner.description(), owner.digest(), ownDescription};
+      loaded = variants.insert(loaded, {variant, nullptr});
+      loaded->tuner = std::make_unique<Tuner>(source, variant, threads, loader, settings, budget);
     }
-    loaded = variants.insert(loaded, {variant, image});
+    if (Tuner *tuner = loaded->tuner.get())
+      return {tuner->generalImage(threads), tuner->isActive() ? tuner : nullptr};
+  } catch (const Error &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+  } catch (const std::bad_alloc &) {
+    if (loaded != variants.end() && !loaded->tuner)
+      variants.erase(loaded);
+    throw;
   }
-  if (loaded->image == nullptr)
-    throw Failure(Status::CompileFailed);
-  return *loaded->image;
+  throw Failure(Status::CompileFailed);
 }
 
 CpuModule::CpuModule(Module description, std::span<const HostVariable> hostVariables,

@@ -7,7 +7,7 @@
 #include "device/Queue.h"
 #include "device/cpu/CpuMemory.h"
 #include "device/cpu/GridBarrier.h"
-#include "device/cpu/KernelLoader.h"
+#include "device/cpu/tuning/Tuner.h"
 
 #include <deque>
 #include <mutex>
@@ -25,14 +25,19 @@ public:
   const KernelDescription &description() const override { return ownDescription; }
   [[nodiscard]] CpuModule &module() const { return owner; }
 
+  struct Code {
+    const abi::KernelImage &image;
+    Tuner *tuner; ///< Null if no other image will serve the launch.
+  };
+
   /// Code for that launch's shape. Fails with CompileFailed.
-  [[nodiscard]] const abi::KernelImage &image(const Launch &launch, KernelLoader &loader,
-                                              const Settings &settings);
+  [[nodiscard]] Code codeFor(const Launch &launch, KernelLoader &loader, const Settings &settings,
+                             Budget &budget);
 
 private:
   struct Loaded {
     KernelVariant variant;
-    const abi::KernelImage *image; ///< Null if it does not compile.
+    std::unique_ptr<Tuner> tuner; ///< Null if it does not compile.
   };
 
   CpuModule &owner;

@@ -20,7 +20,7 @@ void FiberBlock::reserve(unsigned fiberCount) {
   if (fibers.size() < fiberCount)
     fibers.resize(fiberCount);
   freedStacks.reserve(fiberCount);
-  lanesPerWarp = workspace.plan().image.unit == abi::Unit::Thread ? abi::warpSize : 1;
+  lanesPerWarp = workspace.image().unit == abi::Unit::Thread ? abi::warpSize : 1;
   warpCount = (fiberCount + lanesPerWarp - 1) / lanesPerWarp;
   if (warps.size() < warpCount)
     warps.resize(warpCount);
@@ -28,7 +28,7 @@ void FiberBlock::reserve(unsigned fiberCount) {
 
 void FiberBlock::begin() {
   const LaunchPlan &plan = workspace.plan();
-  liveCount = plan.fibersPerBlock();
+  liveCount = plan.fibersPerBlock(workspace.image().unit);
   for (unsigned index = 0; index < warpCount; ++index) {
     const unsigned lanes = std::min(lanesPerWarp, liveCount - index * lanesPerWarp);
     Warp &warp = warps[index];
@@ -118,7 +118,7 @@ bool FiberBlock::visit(unsigned warpIndex) {
       freedStacks.push_back(workspace.stack(stacksTaken++));
     const auto body = [](void *argument) {
       const auto &self = *static_cast<FiberBlock *>(argument);
-      self.workspace.plan().image.entry(&self.workspace.context(), self.runningIndex);
+      self.workspace.image().entry(&self.workspace.context(), self.runningIndex);
     };
     fiber.start(freedStacks.back(), body, this);
     freedStacks.pop_back();

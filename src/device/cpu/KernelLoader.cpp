@@ -1,24 +1,28 @@
 #include "device/cpu/KernelLoader.h"
 
 #include "device/Demangle.h"
+#include "device/cpu/BackgroundLoading.h"
+#include "device/cpu/Explain.h"
 #include "module/CompilerLibrary.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Host.h"
-#include "support/Text.h"
 
 #include <fmt/format.h>
 
+#include <atomic>
 #include <dlfcn.h>
 #include <map>
 #include <mutex>
+#include <utility>
 
 namespace heddle::device::cpu {
 namespace {
 
-Digest keyOf(const Digest &module, std::string_view kernel, const KernelVariant &variant) {
+Digest keyOf(const KernelSource &kernel, const KernelVariant &variant) {
   DigestBuilder key;
-  key.add("kernel").add(compilerIdentity()).add(hostCpuIdentity()).add(module).add(kernel);
+  key.add("kernel").add(compilerIdentity()).add(hostCpuIdentity());
+  key.add(kernel.digest).add(kernel.description.name);
   key.add(variant.engine).add(variant.isa).add(variant.hugeGrid).add(variant.scheduleWarps);
   key.add(variant.partOfRange);
   for (const std::uint32_t extent : variant.blockSize)
@@ -29,17 +33,8 @@ Digest keyOf(const Digest &module, std::string_view kernel, const KernelVariant 
   return key.finish();
 }
 
-void explain(std::string_view kernel, const KernelVariant &variant, const abi::KernelImage &image) {
-  const auto extent = [&](unsigned axis) {
-    return variant.blockSize[axis] == 0 ? "any" : std::to_string(variant.blockSize[axis]);
-  };
-  std::string text = fmt::format("heddle: {}, blocks of {} x {} x {}", demangle(kernel), extent(0),
-                                 extent(1), extent(2));
-  const char *separator = ": ";
-  for (const std::string &remark : split(image.explanation, "\n"))
-    text += std::exchange(separator, "\n  ") + remark;
-  text += '\n';
-  std::fputs(text.c_str(), stderr);
+Digest noteKeyOf(const KernelSource &kernel, const KernelVariant &variant) {
+  return DigestBuilder().add("note").add(keyOf(kernel, variant)).finish();
 }
 
 class CachingLoader final : public KernelLoader {
@@ -47,26 +42,34 @@ public:
   explicit CachingLoader(const Settings &settings)
       : settings(settings), cache(settings.cacheDirectory, settings.cacheBytes) {}
 
-  const abi::KernelImage &load(const Module &module, const Digest &digest, std::string_view kernel,
-                               const KernelVariant &variant) override {
-    const Digest key = keyOf(digest, kernel, variant);
-    Entry &entry = entryFor(key);
-    const std::scoped_lock held(entry.mutex);
-    if (entry.image != nullptr)
-      return *entry.image;
-
-    if (settings.dumpStages.empty())
-      if (std::optional<CacheFile> file = cache.find(key))
-        entry.open(std::move(*file));
-    if (entry.image == nullptr) {
-      const std::string object = compile(module, kernel, variant);
-      // The cache may lie on a file system that runs no code.
-      if (!entry.open(cache.store(key, object)) && !entry.open(CacheFile::inMemory(object)))
-        userError(fmt::format("cannot load the code of {}: {}", demangle(kernel), dlerror()));
-    }
-    if (settings.explain)
-      explain(kernel, variant, *entry.image);
+  const abi::KernelImage &load(const KernelSource &kernel, const KernelVariant &variant) override {
+    Entry &entry = obtain(kernel, variant, false);
+    if (settings.explain && !entry.isExplained.exchange(true))
+      explainVariant(kernel, variant, *entry.image);
     return *entry.image;
+  }
+
+  const abi::KernelImage *tryLoad(const KernelSource &kernel,
+                                  const KernelVariant &variant) noexcept override {
+    try {
+      requireIdleLinker();
+      return obtain(kernel, variant, true).image;
+    } catch (const std::exception &error) {
+      // Our own bug is worth a report, though the program goes on.
+      if (const auto *ours = dynamic_cast<const Error *>(&error);
+          ours != nullptr && ours->kind() == Error::Kind::Internal)
+        std::fprintf(stderr, "%s\n", error.what());
+      return nullptr;
+    }
+  }
+
+  void remember(const KernelSource &kernel, const KernelVariant &variant,
+                std::string_view note) override {
+    cache.write(noteKeyOf(kernel, variant), note);
+  }
+
+  std::string recall(const KernelSource &kernel, const KernelVariant &variant) override {
+    return cache.read(noteKeyOf(kernel, variant)).value_or("");
   }
 
 private:
@@ -75,6 +78,7 @@ private:
     std::mutex mutex;
     std::optional<CacheFile> file;
     const abi::KernelImage *image = nullptr;
+    std::atomic<bool> isExplained = false;
 
     bool open(CacheFile candidate) {
       void *library = dlopen(candidate.path().c_str(), RTLD_NOW | RTLD_LOCAL);
@@ -94,13 +98,50 @@ private:
     return entries[key.value];
   }
 
-  [[nodiscard]] std::string compile(const Module &module, std::string_view kernel,
-                                    const KernelVariant &variant) const {
+  /// From memory or from the disk. The caller holds the entry's mutex.
+  bool find(Entry &entry, const Digest &key) const {
+    if (entry.image == nullptr && settings.dumpStages.empty())
+      if (std::optional<CacheFile> file = cache.find(key))
+        entry.open(std::move(*file));
+    return entry.image != nullptr;
+  }
+
+  /// A small launch takes optimised code if there is some, and code that it has compiled is
+  /// optimised unless the kernel is large. So each of the two requests may serve the other.
+  Entry *findCounterpart(const KernelSource &kernel, KernelVariant variant) {
+    if (!variant.fixed.empty() ||
+        (variant.quickFrom != 0 && variant.quickFrom != largeKernelInstructions))
+      return nullptr;
+    variant.quickFrom = variant.quickFrom == 0 ? largeKernelInstructions : 0;
+    const Digest key = keyOf(kernel, variant);
+    Entry &entry = entryFor(key);
+    const std::scoped_lock held(entry.mutex);
+    return find(entry, key) && entry.image->provisional == 0 ? &entry : nullptr;
+  }
+
+  Entry &obtain(const KernelSource &kernel, const KernelVariant &variant, bool isOptional) {
+    if (Entry *counterpart = findCounterpart(kernel, variant))
+      return *counterpart;
+    const Digest key = keyOf(kernel, variant);
+    Entry &entry = entryFor(key);
+    const std::scoped_lock held(entry.mutex);
+    if (find(entry, key))
+      return entry;
+
+    std::optional<ExitDelay> delay;
+    if (isOptional)
+      delay.emplace();
+    const std::string &name = kernel.description.name;
     std::string object;
     runCompiler([&](const Compiler &compiler) {
-      object = compiler.compileForCpu(module, kernel, variant, settings.dumpStages);
+      object = compiler.compileForCpu(kernel.module, name, variant, settings.dumpStages);
     });
-    return object;
+    if (isOptional)
+      requireIdleLinker();
+    // The cache may lie on a file system that runs no code.
+    if (!entry.open(cache.store(key, object)) && !entry.open(CacheFile::inMemory(object)))
+      userError(fmt::format("cannot load the code of {}: {}", demangle(name), dlerror()));
+    return entry;
   }
 
   const Settings settings;

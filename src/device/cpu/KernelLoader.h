@@ -12,15 +12,32 @@
 
 namespace heddle::device::cpu {
 
+struct KernelSource {
+  const Module &module;
+  const Digest &digest; ///< digestOf(module).
+  const KernelDescription &description;
+};
+
+/// The KernelVariant::quickFrom of a small first launch.
+inline constexpr std::uint32_t largeKernelInstructions = 3000;
+
 /// Safe to call from many threads at once.
 class KernelLoader {
 public:
   virtual ~KernelLoader() = default;
 
-  /// The image lives as long as the loader. `digest` is digestOf(module). Throws Error.
-  [[nodiscard]] virtual const abi::KernelImage &load(const Module &module, const Digest &digest,
-                                                     std::string_view kernel,
+  /// The image lives as long as the loader. Throws Error.
+  [[nodiscard]] virtual const abi::KernelImage &load(const KernelSource &kernel,
                                                      const KernelVariant &variant) = 0;
+  /// The same for code that a program can do without. It says nothing, and may give null.
+  [[nodiscard]] virtual const abi::KernelImage *tryLoad(const KernelSource &kernel,
+                                                        const KernelVariant &variant) noexcept = 0;
+
+  /// A note on a variant, for later processes. It may get lost, and is then empty.
+  virtual void remember(const KernelSource &kernel, const KernelVariant &variant,
+                        std::string_view note) = 0;
+  [[nodiscard]] virtual std::string recall(const KernelSource &kernel,
+                                           const KernelVariant &variant) = 0;
 };
 
 /// Covers everything in a module that its kernels' code depends on.

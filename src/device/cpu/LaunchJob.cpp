@@ -4,6 +4,7 @@
 #include "device/cpu/FloatingPointMode.h"
 #include "device/cpu/Shuffle.h"
 #include "device/cpu/Workspace.h"
+#include "device/cpu/tuning/TunedLaunch.h"
 
 #include <algorithm>
 #include <deque>
@@ -16,7 +17,13 @@ public:
   explicit LaunchJob(LaunchPlan launchPlan)
       : plan(std::move(launchPlan)), blockCount(plan.blockCount()),
         // Blocks that ran side by side would not give the same result twice.
-        maxThreads(plan.seed ? 1 : plan.context.workerCount) {}
+        maxThreads(plan.seed ? 1 : plan.context.workerCount) {
+    if (plan.tuner != nullptr)
+      tuned.emplace(
+          *plan.tuner, plan.image,
+          LaunchInputs{plan.arguments, plan.context.gridSize, plan.context.dynamicSharedBytes},
+          maxThreads);
+  }
 
   std::size_t heldBytes() const final { return plan.arguments.size(); }
 
@@ -26,6 +33,7 @@ protected:
   const LaunchPlan plan;
   const std::uint64_t blockCount;
   const unsigned maxThreads;
+  std::optional<TunedLaunch> tuned;
 };
 
 /// A launch whose blocks wait for nothing outside themselves.
@@ -42,21 +50,37 @@ public:
     if (!workspace)
       return Outcome::Drained;
     const DefaultFloatingPoint mode;
-    if (plan.image.unit == abi::Unit::Block)
-      runWholeBlocks(*workspace);
-    else
-      runFiberBlocks(*workspace);
+    std::optional<TunedLaunch::Shift> shift;
+    if (tuned)
+      shift.emplace(*tuned, seat.id());
+    const RunBlocks runBlocks = [this, &workspace](const abi::KernelImage &image, BlockRun blocks) {
+      if (!hasFault() && workspace->use(image))
+        run(*workspace, blocks);
+    };
+    BlockClaims::Claimant claimant(claims, seat.id());
+    for (std::optional<BlockRun> blocks; !hasFault() && (blocks = claimant.next());)
+      if (shift)
+        shift->run(*blocks, runBlocks);
+      else
+        run(*workspace, *blocks);
     seat.keep(std::move(workspace));
     return Outcome::Drained;
   }
 
 private:
+  void run(Workspace &workspace, BlockRun blocks) const {
+    if (workspace.image().unit == abi::Unit::Block)
+      runWholeBlocks(workspace, blocks);
+    else
+      runFiberBlocks(workspace, blocks);
+  }
+
   /// The hot path: one change of stack, then one call a block.
-  void runWholeBlocks(Workspace &workspace) {
+  void runWholeBlocks(Workspace &workspace, BlockRun blocks) const {
     auto body = [&] {
-      forEachClaimedBlock(workspace, [entry = plan.image.entry, context = &workspace.context()] {
-        entry(context, 0);
-      });
+      forEachBlock(
+          workspace, blocks,
+          [entry = workspace.image().entry, context = &workspace.context()] { entry(context, 0); });
     };
     Fiber fiber;
     fiber.start(
@@ -65,25 +89,21 @@ private:
     workspace.run(fiber);
   }
 
-  void runFiberBlocks(Workspace &workspace) {
-    forEachClaimedBlock(workspace, [&fibers = workspace.fibers()] {
+  void runFiberBlocks(Workspace &workspace, BlockRun blocks) const {
+    forEachBlock(workspace, blocks, [&fibers = workspace.fibers()] {
       fibers.begin();
       while (fibers.run() == FiberBlock::Outcome::Stalled) // Its threads sleep.
         continue;
     });
   }
 
-  void forEachClaimedBlock(Workspace &workspace, const auto &runBlock) {
-    BlockClaims::Claimant claimant(claims, workspace.context().workerId);
-    while (const std::optional<BlockRun> run = claimant.next()) {
-      workspace.selectBlock(run->first);
-      for (auto block = run->first; block < run->last; ++block, workspace.selectNextBlock()) {
-        if (hasFault())
-          return;
-        if (plan.seed)
-          workspace.selectBlock(shuffled(block, blockCount, *plan.seed));
-        runBlock();
-      }
+  void forEachBlock(Workspace &workspace, BlockRun blocks, const auto &runBlock) const {
+    workspace.selectBlock(blocks.first);
+    for (auto block = blocks.first; block < blocks.last && !hasFault();
+         ++block, workspace.selectNextBlock()) {
+      if (plan.seed)
+        workspace.selectBlock(shuffled(block, blockCount, *plan.seed));
+      runBlock();
     }
   }
 
@@ -100,8 +120,9 @@ public:
       : LaunchJob(std::move(launchPlan)),
         allowedResidents(plan.gridBarrier ? blockCount : maxThreads),
         promisedResidents(residentsPerWorker * plan.context.workerCount),
-        maxResidents(std::max(promisedResidents,
-                              std::min(mostBlocks, mostFibers / plan.fibersPerBlock()))) {}
+        maxResidents(
+            std::max(promisedResidents,
+                     std::min(mostBlocks, mostFibers / plan.fibersPerBlock(plan.image.unit)))) {}
 
   std::size_t demand(unsigned working) const override {
     const std::scoped_lock held(mutex);
@@ -113,19 +134,27 @@ public:
     constexpr unsigned stallsPerTurn = 4;
 
     const DefaultFloatingPoint mode;
-    for (unsigned stalls = 0; stalls < stallsPerTurn;) {
-      std::unique_ptr<Workspace> block = takeBlock(seat);
+    // The time of a block that waits cannot decide a race, but tells when to optimise the code.
+    const abi::KernelImage &image = tuned ? *tuned->assignment().image : plan.image;
+    const Duration start = tuned ? tuned->now() : Duration{};
+    std::uint64_t retired = 0;
+    unsigned stalls = 0;
+    while (stalls < stallsPerTurn) {
+      std::unique_ptr<Workspace> block = takeBlock(seat, image);
       if (!block)
-        return Outcome::Drained;
+        break;
       if (block->fibers().run() == FiberBlock::Outcome::Stalled) {
         park(std::move(block));
         ++stalls;
       } else {
         seat.keep(std::move(block));
         retire();
+        ++retired;
       }
     }
-    return Outcome::Stalled;
+    if (tuned)
+      tuned->report(retired, tuned->now() - start);
+    return stalls < stallsPerTurn ? Outcome::Drained : Outcome::Stalled;
   }
 
 private:
@@ -140,7 +169,7 @@ private:
                : std::min<std::uint64_t>(blockCount - nextBlock, allowedResidents - residents);
   }
 
-  std::unique_ptr<Workspace> takeBlock(Seat &seat) {
+  std::unique_ptr<Workspace> takeBlock(Seat &seat, const abi::KernelImage &image) {
     std::unique_lock held(mutex);
     if (!parked.empty() && (admissible() == 0 || !prefersNew)) {
       std::unique_ptr<Workspace> block = std::move(parked.front());
@@ -155,10 +184,10 @@ private:
     held.unlock();
 
     std::unique_ptr<Workspace> block = seat.takeWorkspace(plan);
-    if (block) {
-      block->selectBlock(number);
-      block->fibers().begin();
-    }
+    if (!block || !block->use(image))
+      return nullptr;
+    block->selectBlock(number);
+    block->fibers().begin();
     return block;
   }
 

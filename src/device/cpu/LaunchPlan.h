@@ -19,6 +19,7 @@ inline constexpr std::size_t maxArgumentBytes = 32764;
 
 class GridQueues;
 struct RunningTask;
+class Tuner;
 
 struct LaunchPlan {
   Health &health;
@@ -31,6 +32,7 @@ struct LaunchPlan {
 
   std::string_view kernelName;
   const abi::KernelImage &image;
+  Tuner *tuner = nullptr; ///< It may have a better image by the time that the launch runs.
   /// The members that are the same in every block, and do not point into a workspace.
   abi::BlockContext context;
   std::vector<std::byte> arguments;
@@ -44,10 +46,10 @@ struct LaunchPlan {
     return std::uint64_t{context.gridSize[0]} * context.gridSize[1] * context.gridSize[2];
   }
 
-  /// How many calls of the kernel's entry make up a block.
-  [[nodiscard]] unsigned fibersPerBlock() const {
+  /// How many calls of an entry make up a block.
+  [[nodiscard]] unsigned fibersPerBlock(abi::Unit unit) const {
     const unsigned threads = context.blockSize[0] * context.blockSize[1] * context.blockSize[2];
-    switch (image.unit) {
+    switch (unit) {
     case abi::Unit::Thread:
       return threads;
     case abi::Unit::Warp:

@@ -97,7 +97,7 @@ void sleep(const BlockContext *context, std::uint32_t nanoseconds) {
   const auto duration = std::min<std::chrono::nanoseconds>(nanoseconds * 1ns, 1ms); // PTX's bound.
   const auto end = Clock::now() + duration;
 
-  if (workspace.plan().image.unit != abi::Unit::Block) {
+  if (workspace.image().unit != abi::Unit::Block) {
     // Fibers sleep side by side. A sleep may be short, and under a seed time must decide nothing.
     do
       workspace.fibers().poll();

@@ -29,21 +29,36 @@ Workspace::Workspace() : windows(sharedOffset + abi::sharedWindowBytes + guardBy
 
 void Workspace::bind(const LaunchPlan &plan, unsigned workerId) {
   currentPlan = &plan;
-  currentStacks =
-      &stacks[static_cast<std::size_t>(plan.image.unit)][plan.image.recursive != 0 ? 1 : 0];
-  currentStacks->reserve(plan.image, plan.fibersPerBlock(), plan.stackLimit);
-  if (plan.image.unit != abi::Unit::Block)
-    fiberBlock.reserve(plan.fibersPerBlock());
-
   std::byte *arguments = &windows.bytes()[argumentOffset + argumentStagger];
   std::ranges::copy(plan.arguments, arguments);
   static_cast<abi::BlockContext &>(ownContext) = plan.context;
   ownContext.services = &services;
   ownContext.arguments = arguments;
   ownContext.shared = &windows.bytes()[sharedOffset];
+  ownContext.workerId = workerId;
+  makeRoomFor(plan.image);
+}
+
+bool Workspace::use(const abi::KernelImage &image) noexcept {
+  try {
+    if (&image != currentImage)
+      makeRoomFor(image);
+    return true;
+  } catch (const std::exception &) {
+    plan().health.raise(Status::LaunchOutOfMemory);
+    return false;
+  }
+}
+
+void Workspace::makeRoomFor(const abi::KernelImage &image) {
+  const unsigned fiberCount = plan().fibersPerBlock(image.unit);
+  currentImage = &image;
+  currentStacks = &stacks[static_cast<std::size_t>(image.unit)][image.recursive != 0 ? 1 : 0];
+  currentStacks->reserve(image, fiberCount, plan().stackLimit);
+  if (image.unit != abi::Unit::Block)
+    fiberBlock.reserve(fiberCount);
   ownContext.stacks = currentStacks->all().data();
   ownContext.stackBytes = currentStacks->all().size();
-  ownContext.workerId = workerId;
 }
 
 void Workspace::selectBlock(std::uint64_t number) {

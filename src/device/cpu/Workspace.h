@@ -28,6 +28,9 @@ public:
 
   /// Prepares for blocks of `plan`. Fails with OutOfMemory.
   void bind(const LaunchPlan &plan, unsigned workerId);
+  /// Between blocks, changes to another image of the plan's kernel. Returns false if memory is
+  /// short, which is then the device's fault.
+  [[nodiscard]] bool use(const abi::KernelImage &image) noexcept;
 
   /// Blocks are numbered with x running fastest.
   void selectBlock(std::uint64_t number);
@@ -60,6 +63,7 @@ public:
   void checkStack();
 
   [[nodiscard]] const LaunchPlan &plan() const { return *currentPlan; }
+  [[nodiscard]] const abi::KernelImage &image() const { return *currentImage; }
   [[nodiscard]] const abi::BlockContext &context() const { return ownContext; }
   [[nodiscard]] std::span<std::byte> stack(unsigned index) const { return (*currentStacks)[index]; }
   [[nodiscard]] FiberBlock &fibers() { return fiberBlock; }
@@ -73,9 +77,11 @@ private:
 
   [[noreturn]] void onSignal(int signal, const void *address) override;
   void reportFault();
+  void makeRoomFor(const abi::KernelImage &image);
 
   OwnedContext ownContext{{}, this};
   const LaunchPlan *currentPlan = nullptr;
+  const abi::KernelImage *currentImage = nullptr;
   Mapping windows;
   /// By unit, and by whether the kernel is recursive: these need stacks of very different shapes.
   std::array<std::array<Stacks, 2>, 3> stacks;
