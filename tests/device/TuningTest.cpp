@@ -192,6 +192,22 @@ TEST_F(TuningTest, NoiseAndUnevenBlocksDoNotHideTheWinner) {
   }
 }
 
+TEST_F(TuningTest, NorDoesAPictureWithCostlyPatches) {
+  for (std::uint64_t width = 30; width < 70; ++width) {
+    Disk ownDisk;
+    Budget ownBudget(fakeTime);
+    Program patchy(ownDisk, ownBudget);
+    patchy.blocks = width * width;
+    patchy.cost = [&](const KernelVariant &variant, std::uint64_t block) {
+      const bool isInside = block % width / 12 == 1 && block / width > width / 4;
+      return favouring(turned, isInside ? 8us : 200ns)(variant, block);
+    };
+    patchy.launch(64);
+    patchy.launch(64);
+    EXPECT_EQ(patchy.launch(64).front().strategy, turned) << width;
+  }
+}
+
 TEST_F(TuningTest, ARematchCorrectsAColdRace) {
   program.launch(64);
   program.launch(64);

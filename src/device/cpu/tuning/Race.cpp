@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 #include <numeric>
 
 namespace heddle::device::cpu {
@@ -9,13 +10,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration shortestSlice = 15us;
+constexpr Duration shortestSlice = 4us;
 constexpr Duration longestSlice = 1ms;
+/// Slices are cut to spread this many heats over a grid, so that those of one heat are neighbours
+/// and cost much the same.
+constexpr std::size_t heatsPerGrid = 512;
+/// The first round may end with its launch after this many. A rematch is in no hurry.
 constexpr std::size_t fewestHeats = 3;
-/// Slices are cut to spread this many heats over a grid, whose parts may differ in kind.
-constexpr std::size_t heatsPerGrid = 24;
-/// A round ends inside a launch once it has had this many, or this long.
-constexpr std::size_t mostHeats = 4 * heatsPerGrid;
+constexpr std::size_t fewestHeatsOfRematch = 32;
+/// Until a round has taken this long, slow entrants cost little, and stay to see the whole grid.
+constexpr Duration gracePeriod = 30ms;
+/// A round ends inside a launch once it has had this many heats, or this long.
+constexpr std::size_t mostHeats = 2 * heatsPerGrid;
 constexpr Duration longestRound = 500ms;
 
 } // namespace
@@ -74,58 +80,76 @@ void Race::beginHeat(Lane &lane, std::uint64_t gridBlocks) const {
 }
 
 void Race::endHeat(Lane &lane) {
-  Duration shortest = Duration::max();
-  for (const Duration time : lane.heat)
-    if (time != 0ns)
-      shortest = std::min(shortest, time);
-  const bool wasCold = lane.blockTime == 0ns && shortest < longestSlice;
-  lane.blockTime = std::max<Duration>(shortest / lane.sliceBlocks, 1ns);
+  const auto isShort = [](Duration time) { return time != 0ns && time < longestSlice; };
+  const bool wasCold = lane.blockTime == 0ns && std::ranges::any_of(lane.heat, isShort);
+  // Slices grow slowly over cheap blocks, as more of the costly ones may follow.
+  lane.blockTime = std::max<Duration>({std::ranges::max(lane.heat) / lane.sliceBlocks,
+                                       std::min(lane.blockTime, shortestSlice) * 7 / 8, 1ns});
   if (wasCold)
     return;
 
   const std::scoped_lock held(mutex);
   heats.push_back(lane.heat);
   roundTime += std::reduce(lane.heat.begin(), lane.heat.end());
+  if (++roundHeats < fewestHeats)
+    return;
+  const bool isOver = roundHeats >= mostHeats || roundTime >= longestRound;
   // Ranking often would cost as much as a short heat.
-  if (++roundHeats % fewestHeats != 0 || !std::has_single_bit(roundHeats / fewestHeats))
+  if (!isTiming || (!isOver && (roundTime < gracePeriod || !std::has_single_bit(roundHeats))))
     return;
   rank();
-  if (roundHeats >= mostHeats || roundTime >= longestRound || std::has_single_bit(remaining.load()))
+  if (isOver || std::has_single_bit(remaining.load()))
     isTiming = false;
 }
 
-/// A heat weighs as much as the shorter of the two times, which noise has not lengthened.
-double Race::ratio(std::size_t entrant, std::size_t other) const {
-  std::vector<std::pair<double, Duration>> ratios;
-  Duration total{};
-  for (const Heat &heat : heats)
-    if (const Duration weight = std::min(heat[entrant], heat[other]); weight != 0ns) {
-      ratios.emplace_back(std::chrono::duration<double>(heat[entrant]) / heat[other], weight);
-      total += weight;
+/// The ratios of one entrant's times over another's. A heat weighs as much as the shorter of the
+/// two, which noise has not lengthened.
+class Race::Ratios {
+public:
+  Ratios(std::span<const Heat> heats, std::size_t entrant, std::size_t other) {
+    double squares = 0;
+    for (const Heat &heat : heats) {
+      const auto ours = static_cast<double>(heat[entrant].count());
+      const auto theirs = static_cast<double>(heat[other].count());
+      if (const double weight = std::min(ours, theirs); weight != 0) {
+        ratios.emplace_back(ours / theirs, weight);
+        total += weight;
+        squares += weight * weight;
+      }
     }
-  std::ranges::sort(ratios);
-  Duration below{};
-  for (const auto &[value, weight] : ratios) {
-    below += weight;
-    if (2 * below > total)
-      return value;
+    std::ranges::sort(ratios);
+    count = ratios.empty() ? 1 : total * total / squares;
   }
-  return 1;
-}
+
+  /// The median, moved by that many of its standard errors.
+  [[nodiscard]] double median(double errors = 0) const {
+    double below = total * (0.5 + (0.5 * errors / std::sqrt(count)));
+    for (const auto &[ratio, weight] : ratios) {
+      below -= weight;
+      if (below < 0)
+        return ratio;
+    }
+    return ratios.empty() ? 1 : ratios.back().first;
+  }
+
+  // A few heats may agree by chance, so both margins are wider then.
+  [[nodiscard]] bool wins() const { return median(1) < 0.985 - (0.05 / count); }
+  [[nodiscard]] bool isHopeless() const { return median(-3) > 1.06 + (1.5 / count); }
+
+private:
+  std::vector<std::pair<double, double>> ratios;
+  double total = 0;
+  double count = 0; ///< Of heats of equal weight that would tell as much.
+};
 
 void Race::rank() {
-  // Both margins narrow as the evidence grows.
-  const auto evidence = static_cast<double>(heats.size());
-  const double toWin = 0.98 - (0.15 / evidence);
-  const double toLose = 1.1 + (2.5 / evidence);
-
   unsigned running = remaining;
-  std::size_t best = std::countr_zero(running);
-  for (std::size_t entrant = best + 1; entrant < entrants.size(); ++entrant)
-    if ((running >> entrant & 1) != 0 && ratio(entrant, best) < toWin)
+  std::size_t best = leader;
+  for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
+    if ((running >> entrant & 1) != 0 && Ratios(heats, entrant, best).wins())
       best = entrant;
   for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
-    if (ratio(entrant, best) > toLose)
+    if (Ratios(heats, entrant, best).isHopeless())
       running &= ~(1U << entrant);
   leader = best;
   remaining = running;
@@ -133,7 +157,7 @@ void Race::rank() {
 
 std::vector<Race::Standing> Race::endRound() {
   const std::scoped_lock held(mutex);
-  if (roundHeats < fewestHeats)
+  if (isTiming ? roundHeats < (round == 1 ? fewestHeats : fewestHeatsOfRematch) : roundHeats == 0)
     return {};
   rank();
   isTiming = false;
@@ -141,7 +165,8 @@ std::vector<Race::Standing> Race::endRound() {
   std::vector<Standing> standings{{leader, 1, false}};
   for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
     if (entrant != leader)
-      standings.push_back({entrant, ratio(entrant, leader), (remaining >> entrant & 1) == 0});
+      standings.push_back(
+          {entrant, Ratios(heats, entrant, leader).median(), (remaining >> entrant & 1) == 0});
   return standings;
 }
 

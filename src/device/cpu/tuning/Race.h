@@ -30,7 +30,7 @@ public:
     bool isOut;  ///< Too slow to be timed again.
   };
 
-  /// An earlier entrant wins a tie. The first round is open.
+  /// The first entrant leads until another beats it. The first round is open.
   Race(std::vector<const abi::KernelImage *> entrants, unsigned seats, const Budget &clock);
 
   /// Runs blocks of a grid of `gridBlocks`, and times them while the round lasts.
@@ -43,6 +43,8 @@ public:
 private:
   /// Zero for an entrant that took no part.
   using Heat = std::array<Duration, maxEntrants>;
+
+  class Ratios;
 
   /// One seat's place in its heat.
   struct alignas(64) Lane {
@@ -58,8 +60,7 @@ private:
 
   void beginHeat(Lane &lane, std::uint64_t gridBlocks) const;
   void endHeat(Lane &lane);
-  /// These need the mutex.
-  [[nodiscard]] double ratio(std::size_t entrant, std::size_t other) const;
+  /// Needs the mutex.
   void rank();
 
   const std::vector<const abi::KernelImage *> entrants;
