@@ -7,7 +7,7 @@ heddle_component(heddle-device-cpu
   SOURCES Arena.cpp BlockClaims.cpp CpuDevice.cpp CpuEvent.cpp CpuMemory.cpp CpuModule.cpp CpuQueue.cpp
     CpuVirtualMemory.cpp FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
     GridQueues.cpp KernelLoader.cpp LaunchJob.cpp LaunchTree.cpp Mapping.cpp NamedBarriers.cpp
-    PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
+    PoolMutex.cpp PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
     Services.cpp SharedFile.cpp Stacks.cpp Tasks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
     Workspace.cpp
     BackgroundLoading.cpp Explain.cpp tuning/Race.cpp tuning/TunedLaunch.cpp tuning/Tuner.cpp tuning/Verdict.cpp

@@ -56,15 +56,9 @@ Scheduler::~Scheduler() {
   callPosted.notify_all();
 }
 
-Lock Scheduler::acquire() {
-  Lock lock(mutex, std::defer_lock);
-  lockBriefly(lock);
-  return lock;
-}
-
 Scheduler::Receipt Scheduler::submit(const std::shared_ptr<Timeline> &timeline,
                                      std::span<Command> commands) {
-  Lock lock = acquire();
+  Lock lock(mutex);
   for (const Command &command : commands) {
     if (std::holds_alternative<std::unique_ptr<Job>>(command))
       pool.expectJobs();
@@ -98,13 +92,13 @@ Scheduler::Receipt Scheduler::submit(const std::shared_ptr<Timeline> &timeline,
 
 Point Scheduler::closeGate() {
   Point gate{std::make_shared<Timeline>(), 1};
-  const Lock lock = acquire();
+  const Lock lock(mutex);
   ++closedGates;
   return gate;
 }
 
 void Scheduler::openGate(const Point &gate) {
-  const Lock lock = acquire();
+  const Lock lock(mutex);
   --closedGates;
   countCompletion(*gate.timeline);
   resumeUnblocked();
@@ -171,7 +165,7 @@ bool Scheduler::hasReached(const Point &point) {
   if (!point.isReached())
     return false;
   if (pool.hasIdleHandler()) {
-    const Lock lock = acquire();
+    const Lock lock(mutex);
     pool.removeIdleHandler();
   }
   return true;
@@ -189,7 +183,7 @@ void Scheduler::waitAnywhere(const Point &point) {
   Timeline &timeline = *point.timeline;
   const bool canHelp = FaultHandler::prepareThread();
 
-  Lock lock = acquire();
+  Lock lock(mutex);
   Invitation::Guest guest;
   for (bool maySpin = true; !point.isReached();) {
     if (canHelp && pool.help(timeline, lock)) {
@@ -212,7 +206,7 @@ void Scheduler::waitAnywhere(const Point &point) {
 void Scheduler::waitForAll() {
   std::vector<Point> ends;
   {
-    const Lock lock = acquire();
+    const Lock lock(mutex);
     for (const std::shared_ptr<Timeline> &timeline : busy)
       ends.push_back({timeline, timeline->submitted});
     pool.removeIdleHandler();
@@ -223,18 +217,18 @@ void Scheduler::waitForAll() {
 
 void Scheduler::waitForAllAtMost(std::chrono::milliseconds time) {
   const auto end = Clock::now() + time;
-  Lock lock = acquire();
+  Lock lock(mutex);
   while (!busy.empty() && Clock::now() < end)
     progress.wait_for(lock, std::chrono::microseconds(200));
   pool.removeIdleHandler();
 }
 
 void Scheduler::whenIdle(const std::function<void()> &function) {
-  Lock lock = acquire();
+  Lock lock(mutex);
   while (!busy.empty()) {
     lock.unlock();
     waitForAll();
-    lockBriefly(lock);
+    lock.lock();
   }
   function();
 }
@@ -291,7 +285,7 @@ bool Scheduler::callFirst(Timeline &timeline, Lock &lock) {
   const bool hasEnded = loop == nullptr || !loop->awaited;
   if (hasEnded)
     command = HostFunction();
-  lockBriefly(lock);
+  lock.lock();
   timeline.entries.front().command = std::move(command);
   return hasEnded;
 }

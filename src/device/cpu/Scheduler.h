@@ -8,6 +8,7 @@
 #include "device/cpu/WorkerPool.h"
 
 #include <chrono>
+#include <condition_variable>
 #include <map>
 #include <optional>
 #include <span>
@@ -100,8 +101,6 @@ public:
   void whenIdle(const std::function<void()> &function);
 
 private:
-  [[nodiscard]] Lock acquire();
-
   /// Starts the first command. Those that take no time are completed, up to one that does.
   void advance(Timeline &timeline);
   void completeFirst(Timeline &timeline);
@@ -120,14 +119,14 @@ private:
   Health &health;
   PrintBuffer &output;
 
-  std::mutex mutex;
-  std::condition_variable progress;
+  PoolMutex mutex;
+  std::condition_variable_any progress;
   std::vector<std::shared_ptr<Timeline>> busy; ///< Those that have commands.
   std::deque<Timeline *> unblocked;            ///< Those whose awaited point has just been reached.
   std::size_t closedGates = 0;
 
   std::deque<Timeline *> calls; ///< Those whose first command is a host function, yet to be called.
-  std::condition_variable callPosted;
+  std::condition_variable_any callPosted;
   unsigned callsUnderWay = 0;
   bool isStopping = false;
 

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <sched.h>
 #include <thread>
 
 namespace heddle::device::cpu {
@@ -29,19 +30,20 @@ void publishStores() {
 #endif
 }
 
-} // namespace
-
-void lockBriefly(Lock &lock) {
-  for (unsigned attempt = 0; attempt < 200; ++attempt) {
-    if (lock.try_lock())
-      return;
-    relax();
-    relax();
-  }
-  lock.lock();
+/// Has the system move this thread to another of its CPUs, and leaves it free to come back.
+void leaveCpu(int cpu) {
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+    return;
+  cpu_set_t others = allowed;
+  CPU_CLR(cpu, &others);
+  if (sched_setaffinity(0, sizeof others, &others) == 0)
+    sched_setaffinity(0, sizeof allowed, &allowed);
 }
 
-WorkerPool::WorkerPool(std::mutex &mutex, unsigned workerCount, std::function<void(Task &)> onEnd)
+} // namespace
+
+WorkerPool::WorkerPool(PoolMutex &mutex, unsigned workerCount, std::function<void(Task &)> onEnd)
     : mutex(mutex), seatCount(workerCount), cpuCount(usableCpuCount()), onEnd(std::move(onEnd)) {
   for (unsigned id = 0; id < seatCount; ++id)
     freeSeats.push_back(std::make_unique<Seat>(id));
@@ -51,23 +53,29 @@ WorkerPool::~WorkerPool() {
   {
     const std::scoped_lock held(mutex);
     isStopping = true;
+    mutex.wakeOnUnlock(workers.size());
   }
-  wakeUp.notify_all();
   workers.clear();
 }
 
 void WorkerPool::expectJobs() {
   if (workers.empty())
     addWorker();
-  hostBusyUntil = Clock::now() + hostBusyTime;
+  hostBusyUntil.store(Clock::now() + hostBusyTime, std::memory_order_relaxed);
+  hostCpu = sched_getcpu();
+}
+
+bool WorkerPool::isHostBusy() const {
+  return Clock::now() < hostBusyUntil.load(std::memory_order_relaxed);
 }
 
 bool WorkerPool::crowdsHost(std::size_t awake) const {
-  return awake > 1 && awake >= cpuCount && Clock::now() < hostBusyUntil;
+  return awake > 1 && awake >= cpuCount && isHostBusy();
 }
 
 void WorkerPool::takeHostCpu() {
-  hostBusyUntil = {};
+  hostBusyUntil.store({}, std::memory_order_relaxed);
+  hostCpu = noCpu;
   removeIdleHandler();
   dispatch();
 }
@@ -118,13 +126,12 @@ void WorkerPool::dispatch(unsigned maxComing) {
 
   while (spinning + waking < std::min<std::size_t>(wanted, maxComing)) {
     // One that naps will come by itself when the host has stopped.
-    if (napping > wakeUps && crowdsHost(workers.size() - sleeping + 1))
+    if (napping != 0 && crowdsHost(workers.size() - sleeping + 1))
       return;
     if (sleeping != 0) {
       --sleeping;
       ++waking;
-      ++wakeUps;
-      wakeUp.notify_one();
+      mutex.wakeOnUnlock(1);
     } else if (workers.size() < seatCount) {
       try {
         addWorker();
@@ -157,7 +164,7 @@ bool WorkerPool::spinAsHost(Task &task, Invitation::Guest *helper, Lock &lock,
   Invitation none;
   const bool isInvited = helper != nullptr ? helper->await(task.toHelpers, hostSpinTime, isDone)
                                            : Invitation::Guest().await(none, hostSpinTime, isDone);
-  lockBriefly(lock);
+  lock.lock();
   task.readyHelpers -= helps;
   --spinningHosts;
   return isInvited;
@@ -187,7 +194,7 @@ void WorkerPool::runJob(Task &task, unsigned preferredSeat, Lock &lock) {
   publishStores();
   if (stalled)
     std::this_thread::yield();
-  lockBriefly(lock);
+  lock.lock();
 
   freeSeats.push_back(std::move(seat));
   const bool hasEnded = --task.working == 0 && task.job->demand(0) == 0;
@@ -213,6 +220,8 @@ void WorkerPool::runWorker(unsigned preferredSeat) {
   --waking;
   Invitation::Guest guest;
   for (bool maySpin = true; !isStopping;) {
+    if (avoidHostCpu(lock))
+      continue;
     const bool crowds = crowdsHost(workers.size() - sleeping);
     if (Task *task = crowds ? nullptr : findTask()) {
       runJob(*task, preferredSeat, lock);
@@ -227,34 +236,56 @@ void WorkerPool::runWorker(unsigned preferredSeat) {
   }
 }
 
+// Linux often wakes a thread on the CPU of its waker, and takes milliseconds to part the two. Until
+// then each would spin while it keeps the other from running.
+bool WorkerPool::avoidHostCpu(Lock &lock) {
+  if (hostCpu == noCpu || hostCpu != sched_getcpu() || workers.size() - sleeping >= cpuCount)
+    return false;
+  const int cpu = std::exchange(hostCpu, noCpu);
+  ++waking;
+  lock.unlock();
+  leaveCpu(cpu);
+  lock.lock();
+  --waking;
+  return true;
+}
+
 bool WorkerPool::spin(Invitation::Guest &guest, Lock &lock) {
   ++spinning;
   dispatch();
   lock.unlock();
   const bool isInvited = guest.await(toWorkers, spinTime, [] { return false; });
-  lockBriefly(lock);
+  lock.lock();
   --spinning;
   return isInvited;
 }
 
 void WorkerPool::sleep(Lock &lock, bool isNap) {
-  const auto isCalled = [&] { return wakeUps != 0 || isStopping; };
   ++sleeping;
-  napping += isNap ? 1 : 0;
-  dispatch();
+  bool isWoken = false;
   if (isNap) {
-    wakeUp.wait_for(lock, napTime, isCalled);
+    ++napping;
+    dispatch();
+    lock.unlock();
+    do
+      isWoken = mutex.sleepFor(napTime);
+    while (!isWoken && isHostBusy());
+    lock.lock();
     --napping;
-  } else {
+    // With none left to call, a wake-up is on its way to this one.
+    if (!isWoken && sleeping != 0) {
+      --sleeping;
+      return;
+    }
+  }
+  if (!isWoken) {
+    dispatch();
     removeIdleHandler();
-    wakeUp.wait(lock, isCalled);
+    lock.unlock();
+    mutex.sleep();
+    lock.lock();
   }
-  if (wakeUps == 0) {
-    --sleeping;
-  } else {
-    --wakeUps;
-    --waking;
-  }
+  --waking;
 }
 
 } // namespace heddle::device::cpu

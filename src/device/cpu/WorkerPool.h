@@ -10,23 +10,17 @@
 #include "device/cpu/FaultHandler.h"
 #include "device/cpu/Invitation.h"
 #include "device/cpu/Job.h"
+#include "device/cpu/PoolMutex.h"
 #include "support/Thread.h"
 
 #include <atomic>
-#include <condition_variable>
 #include <deque>
 #include <functional>
 #include <memory>
-#include <mutex>
 #include <optional>
 #include <vector>
 
 namespace heddle::device::cpu {
-
-using Lock = std::unique_lock<std::mutex>;
-
-/// Locks a mutex that is only ever held briefly: sleeping for it would cost more than waiting.
-void lockBriefly(Lock &lock);
 
 /// A place for one job at a time.
 struct Task {
@@ -42,7 +36,7 @@ struct Task {
 class WorkerPool {
 public:
   /// `onEnd` is called when a task's job has ended and has been destroyed.
-  WorkerPool(std::mutex &mutex, unsigned workerCount, std::function<void(Task &)> onEnd);
+  WorkerPool(PoolMutex &mutex, unsigned workerCount, std::function<void(Task &)> onEnd);
   /// Call it with the mutex released.
   ~WorkerPool();
 
@@ -82,15 +76,18 @@ private:
   void runWorker(unsigned preferredSeat);
   void runJob(Task &task, unsigned preferredSeat, Lock &lock);
   [[nodiscard]] Task *findTask() const;
+  /// Moves this worker off the host's CPU, if another is free for it. Returns whether it did.
+  bool avoidHostCpu(Lock &lock);
   /// Returns whether it was called to a job.
   bool spin(Invitation::Guest &guest, Lock &lock);
-  /// A nap ends by itself.
+  /// A nap ends by itself, once the host has stopped adding jobs.
   void sleep(Lock &lock, bool isNap);
+  [[nodiscard]] bool isHostBusy() const;
   /// Whether that many workers would take the CPU of a host thread that is adding jobs.
   [[nodiscard]] bool crowdsHost(std::size_t awake) const;
   void addWorker();
 
-  std::mutex &mutex;
+  PoolMutex &mutex;
   const unsigned seatCount;
   const unsigned cpuCount;
   const std::function<void(Task &)> onEnd;
@@ -99,7 +96,10 @@ private:
   std::deque<Task *> tasks; ///< Those that have a job, in the order of their turns.
 
   std::uint32_t jobCount = 0;
-  Invitation::Clock::time_point hostBusyUntil;
+  /// Workers that nap read it with no lock.
+  std::atomic<Invitation::Clock::time_point> hostBusyUntil{};
+  static constexpr int noCpu = -1;
+  int hostCpu = noCpu; ///< Where the last job was queued.
 
   std::optional<FaultHandler> faultHandler;
   std::size_t catchingJobs = 0;
@@ -110,9 +110,7 @@ private:
   unsigned sleeping = 0;
   unsigned napping = 0; ///< They count as sleeping, too.
   unsigned waking = 0;  ///< Woken or started, and yet to look for a job.
-  unsigned wakeUps = 0;
   bool isStopping = false;
-  std::condition_variable wakeUp;
   std::deque<Thread> workers;
 
   Invitation toWorkers;
