@@ -2,6 +2,7 @@
 #include "support/Host.h"
 
 #include <future>
+#include <numeric>
 #include <random>
 
 namespace heddle::device::cpu {
@@ -189,6 +190,25 @@ TEST(Transfer, CopiesAndFillsRandomBoxes) {
     ASSERT_TRUE(copied == expectedCopy) << round;
     ASSERT_TRUE(filled == expectedFill) << round;
   }
+}
+
+TEST(Transfer, CopiesMoreThanTheCacheHoldsAtAnyAlignment) {
+  TestDevice test;
+  constexpr std::size_t bytes = 33 * mebibyte + 5;
+  std::vector<std::uint32_t> numbers(bytes / 4 + 64);
+  std::iota(numbers.begin(), numbers.end(), 0x01020304);
+  const auto source = std::as_bytes(std::span(numbers)).subspan(3, bytes);
+  std::vector<std::byte> copied(bytes + 64);
+  const auto holdsSourceAt = [&](std::size_t offset) {
+    return std::memcmp(&copied[offset], source.data(), bytes) == 0;
+  };
+  test.queue->copy({&copied[1], source.data(), {bytes}});
+  test.queue->finish();
+  EXPECT_TRUE(holdsSourceAt(1));
+  EXPECT_EQ(copied[0] | copied[bytes + 1], std::byte{});
+  test.queue->copy({&copied[40], &copied[1], {bytes}});
+  test.queue->finish();
+  EXPECT_TRUE(holdsSourceAt(40));
 }
 
 TEST(Transfer, ACapturedSourceWaitsItsTurn) {

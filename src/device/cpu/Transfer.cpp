@@ -12,6 +12,8 @@ namespace {
 
 /// About as long to copy as a sleeping worker takes to arrive.
 constexpr std::size_t pieceBytes = 512 * kibibyte;
+/// A copy of this size would leave little of itself in the cache that a core can reach.
+constexpr std::size_t leastStreamedBytes = 32 * mebibyte;
 
 Pitch densePitch(const Extent &extent) { return {extent.bytes, extent.bytes * extent.rows}; }
 
@@ -45,11 +47,28 @@ void forEachRun(const Extent &extent, std::size_t first, std::size_t last, const
   }
 }
 
-void copyPart(const Copy &copy, std::size_t first, std::size_t last) {
+void moveBytes(std::byte *to, const std::byte *from, std::size_t bytes) {
+  std::memmove(to, from, bytes);
+}
+
+/// Writes whole cache lines past the cache, which saves reading them first. The C library would
+/// too, but it sees only pieces. The ranges must not overlap.
+void streamBytes(std::byte *to, const std::byte *from, std::size_t bytes) {
+  using Line [[gnu::vector_size(64), gnu::may_alias]] = std::uint64_t;
+  std::size_t done = std::min<std::size_t>(alignUp(to, sizeof(Line)) - to, bytes);
+  std::memcpy(to, from, done);
+  for (Line line; bytes - done >= sizeof line; done += sizeof line) {
+    std::memcpy(&line, from + done, sizeof line);
+    __builtin_nontemporal_store(line, reinterpret_cast<Line *>(to + done));
+  }
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
+void copyPart(const Copy &copy, std::size_t first, std::size_t last, const auto &copyBytes) {
   forEachRun(copy.extent, first, last, [&](const Run &run) {
-    std::memmove(static_cast<std::byte *>(copy.destination) + run.offset(copy.destinationPitch),
-                 static_cast<const std::byte *>(copy.source) + run.offset(copy.sourcePitch),
-                 run.bytes);
+    copyBytes(static_cast<std::byte *>(copy.destination) + run.offset(copy.destinationPitch),
+              static_cast<const std::byte *>(copy.source) + run.offset(copy.sourcePitch),
+              run.bytes);
   });
 }
 
@@ -85,18 +104,17 @@ private:
 };
 
 /// The APIs leave overlapping copies undefined, but programs shift arrays with them.
-std::size_t stepFor(const Copy &copy) {
+bool overlaps(const Copy &copy) {
   const std::size_t bytes = volumeOf(copy.extent);
-  const bool overlaps =
-      contains({static_cast<const std::byte *>(copy.source), bytes}, copy.destination) ||
-      contains({static_cast<const std::byte *>(copy.destination), bytes}, copy.source);
-  return overlaps ? bytes : pieceBytes;
+  return contains({static_cast<const std::byte *>(copy.source), bytes}, copy.destination) ||
+         contains({static_cast<const std::byte *>(copy.destination), bytes}, copy.source);
 }
 
 class CopyJob final : public TransferJob {
 public:
   explicit CopyJob(const Copy &request)
-      : TransferJob(request.extent, stepFor(request)), copy(request) {
+      : TransferJob(request.extent, overlaps(request) ? volumeOf(request.extent) : pieceBytes),
+        copy(request) {
     if (copy.captureSource) {
       captured.resize(volumeOf(copy.extent));
       copyNow(
@@ -110,7 +128,11 @@ public:
   std::size_t heldBytes() const override { return captured.size(); }
 
 private:
-  void transfer(std::size_t first, std::size_t last) const override { copyPart(copy, first, last); }
+  void transfer(std::size_t first, std::size_t last) const override {
+    const bool streams = volumeOf(copy.extent) >= leastStreamedBytes &&
+                         copy.extent.bytes >= kibibyte && !overlaps(copy);
+    copyPart(copy, first, last, streams ? streamBytes : moveBytes);
+  }
 
   Copy copy;
   std::vector<std::byte> captured;
@@ -157,6 +179,6 @@ std::unique_ptr<Job> makeCopyJob(const Copy &copy) { return std::make_unique<Cop
 
 std::unique_ptr<Job> makeFillJob(const Fill &fill) { return std::make_unique<FillJob>(fill); }
 
-void copyNow(const Copy &copy) { copyPart(joinRows(copy), 0, volumeOf(copy.extent)); }
+void copyNow(const Copy &copy) { copyPart(joinRows(copy), 0, volumeOf(copy.extent), moveBytes); }
 
 } // namespace heddle::device::cpu
