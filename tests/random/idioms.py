@@ -186,7 +186,7 @@ def tile_of_sums(maker: Statements, scope: Scope) -> Code | None:
     if scope.level != Level.BLOCK:
         return None
     rng = maker.rng
-    height, width = rng.choice(((2, 2), (2, 4), (4, 4), (3, 5), (4, 4), (5, 6)))
+    height, width = rng.choice(((2, 3), (4, 4), (3, 5), (4, 5), (5, 6), (4, 8)))
     type = rng.choice((FLOAT, FLOAT, DOUBLE, U32))
     threads = maker.indices.launch.threads
     staged = scratch(maker, type, threads + 16 * (MAX_TURNS + max(height, width)))
@@ -302,7 +302,12 @@ def histogram(maker: Statements, scope: Scope) -> Code | None:
     name = scratch(maker, U32, bins + 1)
     update = maker.chained_update(scope, f"{name}[bin]", f"&{name}[{bins}]")
     if maker.rng.randrange(2):
-        update = statement(f"atomicAdd(&{name}[bin], $);", maker.value(scope, U32, maker.level()))
+        retried = (
+            f"for (u32 by = $, assumed = 0, old; (old = atomicCAS(&{name}[bin], assumed, "
+            "assumed + by)) != assumed;) {\nassumed = old;\n}"
+        )
+        template = maker.rng.choice((*[f"atomicAdd(&{name}[bin], $);"] * 3, retried))
+        update = statement(template, maker.value(scope, U32, maker.level()))
     if maker.rng.random() < 0.3:
         update = statement("if ($) {\n$}", maker.condition(scope, Level.LANE), update)
     return statement(
