@@ -84,8 +84,10 @@ std::byte *Arena::takeSmall(std::size_t bytes, Writer writer) {
 }
 
 std::byte *Arena::takeLarge(std::size_t bytes, Writer writer) {
-  const Segment segment =
-      takeSegment(roundUp(bytes + cachePeriod + 2 * margin, granule), false, writer);
+  const std::size_t least = roundUp(bytes + cachePeriod + 2 * margin, granule);
+  // Its end gets a huge page too, unless that wastes much.
+  const std::size_t whole = roundUp(least, hugePage);
+  const Segment segment = takeSegment(whole - least <= least / 4 ? whole : least, false, writer);
   // An odd step visits every offset, in the L1's period as well as the L2's.
   constexpr std::size_t step = 43 * alignment;
   return segment.data() + margin + largeCount++ * step % cachePeriod;
