@@ -12,7 +12,7 @@ from programs import RunError, Setup, empty_cache, output_of
 from report import Report, cells
 
 THREADS = 64  # As in small/Compile.cpp.
-STEPS = 100
+STEPS = 50
 WORD = 2**32
 
 
