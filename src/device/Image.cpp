@@ -151,10 +151,8 @@ Descriptor describeNothing() {
 
 std::array<std::byte, 16> encodeTexel(const image::Descriptor &descriptor,
                                       const std::array<std::uint32_t, 4> &channels) {
-  alignas(unsigned) std::array<std::byte, 16> texel{};
-  image::writeTexel(descriptor, reinterpret_cast<char *>(texel.data()),
-                    std::bit_cast<image::Color>(channels));
-  return texel;
+  return std::bit_cast<std::array<std::byte, 16>>(
+      image::encodeTexel(descriptor, std::bit_cast<image::Color>(channels)));
 }
 
 } // namespace heddle::device

@@ -181,8 +181,8 @@ unsigned __heddle_image_query(Query query, Address image, unsigned level) {
                                : answer;
 }
 
-// The parts of an access to storage. `bytes` is its size, and x counts bytes; or it is 0, for a
-// whole texel, and x counts texels.
+// The parts of an access to storage. `bytes` is its size, and x counts bytes; or it is 0, for the
+// write of a whole texel, and x counts texels.
 
 bool __heddle_image_contains(Geometry geometry, unsigned bytes, Address image, int layer,
                              Indices indices) {
@@ -200,13 +200,15 @@ char *__heddle_image_address(Geometry geometry, unsigned bytes, Address image, i
     place.index[0] = __builtin_elementwise_max(place.index[0], 0);
   }
   const long long row = rowOf(geometry, level, place);
-  const long long column = place.index[0];
-  return at<char>(open(image).base + level.offset,
-                  (row * level.rowBytes) + (column * (bytes == 0 ? open(image).texel.bytes : 1)));
+  return at<char>(open(image).base + level.offset, (row * level.rowBytes) + place.index[0]);
 }
 
-void __heddle_image_write(Address image, char *address, Words words) {
-  writeTexel(open(image), address, {{words.x, words.y, words.z, words.w}});
+void __heddle_image_write(bool clamps, Geometry geometry, Address image, int layer, Indices indices,
+                          Words words) {
+  const Place place{{indices.x, indices.y, indices.z}, layer};
+  writeTexel(geometry, open(image),
+             clamps ? clampPlace(open(image), firstLevel(open(image)), place) : place,
+             {{words.x, words.y, words.z, words.w}});
 }
 
 bool __heddle_image_is_signed(Address image) { return open(image).texel.numeric == Numeric::Sint; }

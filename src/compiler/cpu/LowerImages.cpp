@@ -8,8 +8,8 @@
 //   %v = contains(Plane, 4, ...) ? load (address(Plane, 4, ...)) : 0
 //
 // The commonest read, of whole words with no filter, is a few instructions at each place. All else
-// is in one function for each combination of constants, which stays a call, so that a kernel's
-// size hardly depends on how often it samples.
+// is in one function for each combination of constants, which stays a call if several places need
+// it, so that a kernel's size hardly depends on how often it samples.
 //
 // Needs: dead code removed, to see which channels are used.
 
@@ -110,8 +110,10 @@ public:
 
 private:
   Value *read(CallInst &call, const Reader &reader);
-  Value *callOutOfLine(StringRef name, Type *result, ArrayRef<Value *> operands, unsigned constants,
-                       unsigned channels);
+  Value *callShared(StringRef name, Type *result, ArrayRef<Value *> operands, unsigned constants,
+                    unsigned channels);
+  Value *ifInside(CallInst &call, unsigned first, unsigned bytes,
+                  function_ref<Value *(Value *clamps)> access);
   Value *reach(CallInst &call, unsigned first, unsigned bytes, function_ref<Value *(Value *)> use);
   void reduce(Reduction reduction, Value *image, Value *address, Value *value);
 
@@ -121,14 +123,13 @@ private:
 
 /// Calls a copy of the library's function that has the first `constants` operands built in, and
 /// computes only `channels` of its result.
-Value *Lowering::callOutOfLine(StringRef name, Type *result, ArrayRef<Value *> operands,
-                               unsigned constants, unsigned channels) {
+Value *Lowering::callShared(StringRef name, Type *result, ArrayRef<Value *> operands,
+                            unsigned constants, unsigned channels) {
   Function *&function = general[{name, operands.take_front(constants).vec()}];
   if (!function) {
     function = Function::Create(
         FunctionType::get(result, typesOf(operands.drop_front(constants)), false),
         Function::InternalLinkage, "image." + name, builder.GetInsertBlock()->getModule());
-    function->addFnAttr(Attribute::NoInline);
     function->setDoesNotThrow();
     function->setWillReturn();
     IRBuilder<> body(BasicBlock::Create(builder.getContext(), "", function));
@@ -144,6 +145,8 @@ Value *Lowering::callOutOfLine(StringRef name, Type *result, ArrayRef<Value *> o
         used = body.CreateInsertElement(used, body.CreateExtractElement(whole, channel), channel);
       body.CreateRet(used);
     }
+  } else {
+    function->addFnAttr(Attribute::NoInline);
   }
   return builder.CreateCall(function, operands.drop_front(constants));
 }
@@ -155,7 +158,7 @@ Value *Lowering::read(CallInst &call, const Reader &reader) {
   const unsigned constants =
       ArrayRef(operands).take_front(1 + reader.constants).take_while(IsaPred<ConstantInt>).size();
   const auto inGeneral = [&] {
-    return callOutOfLine(reader.name, call.getType(), operands, constants, channels);
+    return callShared(reader.name, call.getType(), operands, constants, channels);
   };
   if (!reader.hasPlainForm)
     return inGeneral();
@@ -165,25 +168,36 @@ Value *Lowering::read(CallInst &call, const Reader &reader) {
       inGeneral);
 }
 
-/// Has `use` access the place that the operands from `first` on name, as their boundary allows.
-Value *Lowering::reach(CallInst &call, unsigned first, unsigned bytes,
-                       function_ref<Value *(Value *)> use) {
+/// The geometry, size, image, layer and indices of an access whose operands begin at `first`.
+SmallVector<Value *> placeOfAccess(CallInst &call, unsigned first, unsigned bytes) {
+  return {call.getOperand(first), ConstantInt::get(Type::getInt32Ty(call.getContext()), bytes),
+          call.getOperand(first + 2), call.getOperand(first + 3), call.getOperand(first + 4)};
+}
+
+/// Makes an access as its boundary allows.
+Value *Lowering::ifInside(CallInst &call, unsigned first, unsigned bytes,
+                          function_ref<Value *(Value *clamps)> access) {
   const auto boundary = constantOf<Boundary>(call, first + 1);
-  const SmallVector<Value *> place{call.getOperand(first), builder.getInt32(bytes),
-                                   call.getOperand(first + 2), call.getOperand(first + 3),
-                                   call.getOperand(first + 4)};
-  const auto access = [&] {
-    SmallVector<Value *> operands = place;
-    operands.push_back(builder.getInt1(boundary == Boundary::Clamp));
-    return use(callLibrary(builder, "address", builder.getPtrTy(), operands));
-  };
   if (boundary == Boundary::Clamp)
-    return access();
-  return choose(builder, callLibrary(builder, "contains", builder.getInt1Ty(), place), access, [&] {
+    return access(builder.getTrue());
+  Value *isInside =
+      callLibrary(builder, "contains", builder.getInt1Ty(), placeOfAccess(call, first, bytes));
+  const auto inside = [&] { return access(builder.getFalse()); };
+  return choose(builder, isInside, inside, [&] {
     if (boundary == Boundary::Trap)
       createOperation(builder, Operation::Trap,
                       builder.getInt32(to_underlying(abi::Trap::OutsideImage)));
     return call.getType()->isVoidTy() ? nullptr : Constant::getNullValue(call.getType());
+  });
+}
+
+/// The same, for an access that needs only the address.
+Value *Lowering::reach(CallInst &call, unsigned first, unsigned bytes,
+                       function_ref<Value *(Value *)> use) {
+  return ifInside(call, first, bytes, [&](Value *clamps) {
+    SmallVector<Value *> operands = placeOfAccess(call, first, bytes);
+    operands.push_back(clamps);
+    return use(callLibrary(builder, "address", builder.getPtrTy(), operands));
   });
 }
 
@@ -241,8 +255,10 @@ bool Lowering::lower(CallInst &call, Operation operation) {
     });
     break;
   case Operation::ImageWrite:
-    reach(call, 0, 0, [&](Value *address) {
-      callOutOfLine("write", call.getType(), {call.getOperand(2), address, last}, 0, 0);
+    ifInside(call, 0, 0, [&](Value *clamps) {
+      SmallVector<Value *> operands{clamps, call.getOperand(0)};
+      append_range(operands, drop_begin(call.args(), 2));
+      callShared("write", call.getType(), operands, 2, 0);
       return nullptr;
     });
     break;

@@ -1,180 +1,137 @@
-// The sampler: from coordinates to the texels around them, and their weighted sum.
+// The sampler: the weighted sum of the texels around a point.
 
 #pragma once
 
-#include "devlib/images/Cube.h"
+#include "devlib/images/Footprint.h"
 
 namespace heddle::image {
 
-/// Of a filter's weights, and of coordinates that repeat.
-enum class Precision : unsigned char {
-  Rounded, ///< As in a GPU's hardware.
-  Exact,   ///< As in a specification's formulas.
-};
-
-/// Rounded weights count 256ths.
-constexpr int wholeWeight = 256;
-
-/// Rounds to a number of them, with halves going up.
-HEDDLE_INLINE float roundWeight(float position) {
-  const float steps = position * wholeWeight;
-  const float below = maths::floor(steps);
-  return select(steps - below >= 0.5f, below + 1, below) / wholeWeight;
-}
-
-HEDDLE_INLINE int weightOf(float fraction) { return static_cast<int>(fraction * wholeWeight); }
-
-HEDDLE_INLINE int productOf(int weight, int other) {
-  return ((weight * other) + (wholeWeight / 2)) >> 8;
-}
-
-/// A NaN becomes the lower limit.
-HEDDLE_INLINE float limit(float value, float low, float high) {
-  return maths::atMost(select(value > low, value, low), high);
-}
-
-/// Where a sample is taken: for a cube, on one face.
-struct Position {
-  float coordinates[3];
-  int offsets[3]; ///< In texels.
-  int layer;      ///< Each face counts.
-  int face;
-};
-
-HEDDLE_INLINE Position locate(Geometry geometry, const Descriptor &image, unsigned layer,
-                              const Vector<float> &point, const Vector<int> &offsets) {
-  if (!isCube(geometry))
-    return {{point.x, point.y, point.z},
-            {offsets.x, offsets.y, offsets.z},
-            static_cast<int>(__builtin_elementwise_min(layer, image.layers - 1)),
-            0};
-  const int face = faceOf(point);
-  const Vector<float> turned = toFace(face, point);
-  const unsigned cube = __builtin_elementwise_min(layer, (image.layers - 1) / cubeFaces);
-  return {{((turned.x / turned.z) + 1) / 2, ((turned.y / turned.z) + 1) / 2, 0},
-          {},
-          static_cast<int>(cube * cubeFaces) + face,
-          face};
-}
-
-/// The two texels that a coordinate lies between. Unless the image repeats, they may be outside it.
-struct Pair {
-  int first = 0;
-  int second = 0;
-  float share = 0; ///< The second's.
-};
-
-/// Takes whole periods off a normalised coordinate, before its product with a size can round.
-HEDDLE_INLINE float withinPeriod(float coordinate, Addressing addressing) {
-  if (addressing == Addressing::Wrap)
-    return coordinate - maths::floor(coordinate);
-  if (addressing == Addressing::Mirror)
-    return maths::fabs(coordinate - (2 * maths::rint(coordinate / 2)));
-  return coordinate;
-}
-
-HEDDLE_INLINE Pair pairAlong(float position, int size, Addressing addressing, bool isLinear,
-                             Precision precision) {
-  position = select(maths::isNan(position), 0.0f, maths::clamp(position, -0x1p30f, 0x1p30f));
-  if (isLinear)
-    position = precision == Precision::Exact ? position - 0.5f : roundWeight(position - 0.5f);
-  const float cell = maths::floor(position);
-  Pair pair{static_cast<int>(cell), static_cast<int>(cell) + 1, position - cell};
-  if (addressing != Addressing::Wrap && addressing != Addressing::Mirror)
-    return pair;
-
-  const int period = addressing == Addressing::Mirror ? 2 * size : size;
-  const int turns = static_cast<int>(maths::floor(cell / static_cast<float>(period)));
-  const int first = clampIndex(pair.first - (turns * period), period);
-  const int second = select(first + 1 == period, 0, first + 1);
-  return {__builtin_elementwise_min(first, (2 * size) - 1 - first),
-          __builtin_elementwise_min(second, (2 * size) - 1 - second), pair.share};
-}
-
-HEDDLE_INLINE Color orBorder(Color color, bool isBorder, const Sampler &sampler) {
-  for (unsigned index = 0; index < 4; ++index)
-    color.channels[index] = select(isBorder, sampler.border[index], color.channels[index]);
-  return color;
-}
-
-/// The texels of one level that a filter reads: the corners of a box.
-class Footprint {
+/// Doubles hold the products exactly, so equal texels give that very value.
+class WeightedSum {
 public:
-  HEDDLE_INLINE Footprint(Geometry geometry, const Descriptor &image, const Sampler &sampler,
-                          const Level &level, const Position &position, bool isLinear,
-                          Precision precision)
-      : geometry(geometry), image(image), sampler(sampler), level(level), position(position) {
-#pragma unroll
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      if (axis >= dimensionsOf(geometry))
-        break;
-      const int size = static_cast<int>(level.size[axis]);
-      const float scale = isCube(geometry) || sampler.isNormalized ? static_cast<float>(size) : 1;
-      float coordinate = position.coordinates[axis];
-      if (precision == Precision::Exact && sampler.isNormalized)
-        coordinate = withinPeriod(coordinate, addressingOf(axis));
-      pairs[axis] = pairAlong((coordinate * scale) + static_cast<float>(position.offsets[axis]),
-                              size, addressingOf(axis), isLinear, precision);
-    }
+  /// A texel of no weight has no say, even if it is infinite.
+  HEDDLE_INLINE void add(double weight, const Color &color) {
+    for (unsigned index = 0; index < 4; ++index)
+      sums[index] += weight * fromBits<float>(select(weight == 0, 0U, color.channels[index]));
   }
 
-  /// Bit n of `corner` chooses the second texel along axis n.
-  [[nodiscard]] HEDDLE_INLINE Color read(unsigned channels, unsigned corner) const {
-    Place place{{}, position.layer};
-    bool isBorder = false;
-#pragma unroll
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      if (axis >= dimensionsOf(geometry))
-        break;
-      place.index[axis] = select((corner >> axis & 1) != 0, pairs[axis].second, pairs[axis].first);
-      isBorder = maths::any(isBorder, maths::all(addressingOf(axis) == Addressing::Border,
-                                                 isOutside(place.index[axis], level.size[axis])));
-    }
-    if (isCube(geometry) && sampler.isSeamless && sampler.filter == Filter::Linear)
-      place = crossSeam(place, position.face, static_cast<int>(level.size[0]));
-
-    return orBorder(readTexel(geometry, channels, image, level, clampPlace(image, level, place)),
-                    isBorder, sampler);
-  }
-
-  [[nodiscard]] HEDDLE_INLINE double exactWeightAt(unsigned corner) const {
-    double weight = wholeWeight;
-    for (unsigned axis = 0; axis < 3; ++axis) {
-      const double share = pairs[axis].share;
-      if (axis < dimensionsOf(geometry))
-        weight *= select((corner >> axis & 1) != 0, share, 1 - share);
-    }
-    return weight;
-  }
-
-  /// The weight is divided along z, then x, then y. Each division rounds one part and leaves the
-  /// rest to the other, in the way that reproduces the images that NVIDIA's GPUs make.
-  [[nodiscard]] HEDDLE_INLINE int weightAt(unsigned corner) const {
-    const bool isRight = (corner & 1) != 0;
-    const bool isLower = (corner & 2) != 0;
-    const int weights[] = {weightOf(pairs[0].share), weightOf(pairs[1].share),
-                           weightOf(pairs[2].share)};
-    const int slice = select((corner & 4) != 0, weights[2], wholeWeight - weights[2]);
-    const int right = productOf(slice, weights[0]);
-    const int column = select(isRight, right, slice - right);
-    if (dimensionsOf(geometry) == 1)
-      return column;
-    const int diagonal = productOf(column, select(isRight, weights[1], wholeWeight - weights[1]));
-    return select(isRight == isLower, diagonal, column - diagonal);
+  [[nodiscard]] HEDDLE_INLINE Color over(double whole) const {
+    Color color;
+    for (unsigned index = 0; index < 4; ++index)
+      color.channels[index] = toBits(static_cast<float>(sums[index] / whole));
+    return color;
   }
 
 private:
-  [[nodiscard]] HEDDLE_INLINE Addressing addressingOf(unsigned axis) const {
-    return isCube(geometry) ? Addressing::Clamp : sampler.addressing[axis];
-  }
-
-  Geometry geometry;
-  const Descriptor &image;
-  const Sampler &sampler;
-  Level level;
-  Position position;
-  Pair pairs[3];
+  double sums[4] = {};
 };
+
+/// Whether blendWords can filter the image: a texel is one float, or Unorm channels in a word or
+/// less, whose border must be a texel of zeros.
+HEDDLE_INLINE bool blendsAsWords(Geometry geometry, unsigned channels, const Descriptor &image,
+                                 const Sampler &sampler) {
+  if (!hasTexelRuns(image))
+    return false;
+  if (image.texel.numeric != Numeric::Unorm)
+    return channels == 1 && image.plainChannels == 1;
+  bool hasBorder = false;
+  for (unsigned axis = 0; axis < 3; ++axis)
+    hasBorder |= axis < dimensionsOf(geometry) && sampler.addressing[axis] == Addressing::Border;
+  const unsigned ofZeros[] = {0, 0, 0, image.texel.channels[3].bits == 0 ? image.opaque : 0};
+  bool isBlank = true;
+  for (unsigned index = 0; index < 4; ++index)
+    isBlank &= index >= channels || sampler.border[index] == ofZeros[index];
+  return !hasBorder || isBlank;
+}
+
+/// The texels at a slice's corners. Gathers are most of a filter's time, and one serves a row.
+HEDDLE_INLINE void readSlice(Geometry geometry, const Descriptor &image, const Footprint &footprint,
+                             unsigned slice, unsigned border, unsigned (&words)[4]) {
+#pragma unroll
+  for (unsigned corner = 0; corner < 4; corner += 2) {
+    const Footprint::Corner left = footprint.at((4 * slice) | corner);
+    const Footprint::Corner right = footprint.at((4 * slice) | corner | 1);
+    const int first = left.place.index[0];
+    const int second = right.place.index[0];
+    const int row = rowOf(geometry, firstLevel(image), left.place);
+    const TexelRun run(image, row, __builtin_elementwise_min(first, second));
+    unsigned atFirst = run.texelAt(first);
+    if (footprint.addressingOf(0) == Addressing::Wrap && second < first) [[unlikely]]
+      atFirst = TexelRun(image, row, first).texelAt(first);
+    words[corner] = select(left.isBorder, border, atFirst);
+    words[corner + 1] = select(right.isBorder, border, run.texelAt(second));
+  }
+}
+
+HEDDLE_INLINE float between(float first, float second, float share) {
+  return maths::fma(second - first, share, first);
+}
+
+/// One channel's weighted sum over a slice's corners. With rounded weights, a float holds it
+/// exactly; with exact ones, it is no further out than the texels are.
+template <Precision precision>
+HEDDLE_INLINE float blendSlice(Geometry geometry, const Footprint &footprint, unsigned slice,
+                               const unsigned (&words)[4], Channel channel) {
+  float values[4];
+  for (unsigned corner = 0; corner < 4; ++corner)
+    values[corner] = static_cast<float>(
+        static_cast<int>(words[corner] >> channel.first & ((1U << channel.bits) - 1)));
+  const bool isLine = dimensionsOf(geometry) == 1;
+  if constexpr (precision == Precision::Exact) {
+    const float upper = between(values[0], values[1], footprint.shareAlong(0));
+    const float lower = between(values[2], values[3], footprint.shareAlong(0));
+    return isLine ? upper : between(upper, lower, footprint.shareAlong(1));
+  }
+  float sum = 0;
+#pragma unroll
+  for (unsigned corner = 0; corner < 4; ++corner) {
+    const auto weight = static_cast<float>(footprint.roundedWeightAt((4 * slice) | corner));
+    sum = isLine && corner >= 2 ? sum : maths::fma(values[corner], weight, sum);
+  }
+  return sum;
+}
+
+/// A linear filter where blendsAsWords holds. It normalises the sum of integers, and not each one.
+template <Precision precision>
+HEDDLE_INLINE Color blendWords(Geometry geometry, unsigned channels, const Descriptor &image,
+                               const Sampler &sampler, const Footprint &footprint) {
+  constexpr bool isExact = precision == Precision::Exact;
+  const bool isFloat = channels == 1 && image.texel.numeric != Numeric::Unorm;
+  WeightedSum ofFloats;
+  float sums[4] = {};
+  unsigned slice = 0;
+#pragma nounroll
+  do {
+    unsigned words[4];
+    readSlice(geometry, image, footprint, slice, isFloat ? sampler.border[0] : 0, words);
+    if (isFloat) {
+#pragma unroll
+      for (unsigned corner = 0; corner < 4; ++corner)
+        if (corner < 1U << dimensionsOf(geometry))
+          ofFloats.add(footprint.weightAt<precision>((4 * slice) | corner), {{words[corner]}});
+      continue;
+    }
+#pragma unroll
+    for (unsigned index = 0; index < 4; ++index) {
+      const float part =
+          blendSlice<precision>(geometry, footprint, slice, words, image.texel.channels[index]);
+      const float both =
+          isExact ? between(sums[index], part, footprint.shareAlong(2)) : sums[index] + part;
+      sums[index] = select(slice == 0, part, both);
+    }
+  } while (dimensionsOf(geometry) == 3 && ++slice < 2);
+  if (isFloat)
+    return ofFloats.over(wholeWeight);
+
+  Color color;
+  for (unsigned index = 0; index < 4; ++index) {
+    const int largest = (1 << image.texel.channels[index].bits) - 1;
+    const auto whole = static_cast<float>(isExact ? largest : largest * wholeWeight);
+    color.channels[index] =
+        select(largest != 0, toBits(sums[index] / whole), index == 3 ? image.opaque : 0);
+  }
+  return color;
+}
 
 /// With `hasDetail`, samples at that level of detail; else the first level. The loops stay loops,
 /// so that there is one copy of the code that reads a texel.
@@ -188,9 +145,7 @@ HEDDLE_INLINE Color sample(Geometry geometry, unsigned channels, const Descripto
   detail = blendsLevels ? roundWeight(detail) : maths::floor(detail + 0.5f);
   const int coarse = blendsLevels ? weightOf(detail - maths::floor(detail)) : 0;
 
-  // Doubles hold the products exactly, so equal texels give that very value.
-  double sums[4] = {};
-  Color color;
+  WeightedSum sum;
   unsigned step = 0;
 #pragma nounroll
   do {
@@ -199,27 +154,22 @@ HEDDLE_INLINE Color sample(Geometry geometry, unsigned channels, const Descripto
                                               image.levels))
                   : firstLevel(image);
     const Footprint footprint(geometry, image, sampler, level, position, isLinear, precision);
+    if (!hasDetail && !isCube(geometry) && isLinear &&
+        blendsAsWords(geometry, channels, image, sampler))
+      return blendWords<precision>(geometry, channels, image, sampler, footprint);
     const int levelWeight =
         blendsLevels ? select(step == 0, wholeWeight - coarse, coarse) : wholeWeight;
     unsigned corner = 0;
 #pragma nounroll
     do {
-      color = footprint.read(channels, corner);
+      const Color color = footprint.read(channels, corner, !hasDetail && channels > 1);
       if (!isLinear && !blendsLevels)
         return color;
-      const double weight =
-          precision == Precision::Exact && isLinear
-              ? levelWeight * footprint.exactWeightAt(corner)
-              : levelWeight * (isLinear ? footprint.weightAt(corner) : wholeWeight);
-      // A texel of no weight has no say, even if it is infinite.
-      for (unsigned index = 0; index < 4; ++index)
-        sums[index] += weight * fromBits<float>(select(weight == 0, 0U, color.channels[index]));
+      sum.add(levelWeight * (isLinear ? footprint.weightAt<precision>(corner) : wholeWeight),
+              color);
     } while (isLinear && ++corner < 1U << dimensionsOf(geometry));
   } while (blendsLevels && ++step < 2);
-
-  for (unsigned index = 0; index < 4; ++index)
-    color.channels[index] = toBits(static_cast<float>(sums[index] / (wholeWeight * wholeWeight)));
-  return color;
+  return sum.over(wholeWeight * wholeWeight);
 }
 
 /// The same where the image's plainChannels is `channels`, and the sampler is plain.

@@ -198,31 +198,88 @@ HEDDLE_INLINE Color readPlainTexel(Geometry geometry, unsigned channels, const D
   return color;
 }
 
-HEDDLE_INLINE void writeTexel(const Descriptor &image, char *address, const Color &color) {
+/// Eight bytes of a row of the first level, which hold a texel and the next, if there is one.
+class TexelRun {
+public:
+  HEDDLE_INLINE TexelRun(const Descriptor &image, int row, int column)
+      : toBytes(image.texel.bytes / 2),
+        start(__builtin_elementwise_min(column << toBytes,
+                                        static_cast<int>(image.size[0] << toBytes) - 8)) {
+    const int offset = (row * static_cast<int>(image.rowBytes)) + start;
+    __builtin_memcpy(&bits, at<char>(image.base + image.levelOffsets[0], offset), sizeof bits);
+  }
+
+  /// In the lowest bits.
+  [[nodiscard]] HEDDLE_INLINE unsigned texelAt(int column) const {
+    const unsigned byte = (column << toBytes) - start;
+    const unsigned word =
+        select(byte < 4, static_cast<unsigned>(bits), static_cast<unsigned>(bits >> 32));
+    return word >> (8 * byte % 32);
+  }
+
+private:
+  int toBytes; ///< A shift.
+  int start;
+  unsigned long long bits = 0;
+};
+
+/// Whether TexelRun can read the image.
+HEDDLE_INLINE bool hasTexelRuns(const Descriptor &image) {
+  return maths::all(image.texel.bytes <= 4, image.size[0] * image.texel.bytes >= 8,
+                    Address{image.rowBytes} * image.sliceRows * image.size[2] * image.layers <
+                        1U << 31);
+}
+
+/// The words of a texel that has this colour.
+HEDDLE_INLINE Color encodeTexel(const Descriptor &image, const Color &color) {
+  if (image.plainChannels != 0)
+    return color;
   const TexelLayout &layout = image.texel;
-  auto *words = reinterpret_cast<unsigned *>(address);
-  unsigned word = 0;
-  int wordIndex = 0;
+  Color words;
 #pragma unroll
   for (unsigned index = 0; index < 4; ++index) {
     const Channel channel = layout.channels[index];
     if (channel.bits == 0 || (index != 0 && channel == layout.channels[0]))
       continue;
-    if (index != 0 && channel.first / 32 != wordIndex) {
-      words[wordIndex++] = word;
-      word = 0;
-    }
-    word |= channel.bits == 32
-                ? color.channels[index]
-                : encodeChannel(color.channels[index], channel.bits, image, index == 3)
-                      << (channel.first % 32);
+    const unsigned bits =
+        channel.bits == 32 ? color.channels[index]
+                           : encodeChannel(color.channels[index], channel.bits, image, index == 3)
+                                 << (channel.first % 32);
+    for (unsigned word = 0; word < 4; ++word)
+      words.channels[word] |= select(word <= index && channel.first / 32 == word, bits, 0U);
   }
-  if (layout.bytes == 2)
-    *reinterpret_cast<unsigned short *>(address) = static_cast<unsigned short>(word);
-  else if (layout.bytes == 1)
-    *address = static_cast<char>(word);
-  else
-    words[wordIndex] = word;
+  return words;
+}
+
+/// Stores a texel of so many parts. As its size is a constant, the address keeps the shape of the
+/// indices, and neighbouring lanes share a wide store.
+template <class Part, unsigned count>
+HEDDLE_INLINE void storeTexel(Address row, long long column, const Color &words) {
+  Part *parts = at<Part>(row, column * count * sizeof(Part));
+  for (unsigned index = 0; index < count; ++index)
+    parts[index] = static_cast<Part>(words.channels[index]);
+}
+
+/// The place lies inside the first level.
+HEDDLE_INLINE void writeTexel(Geometry geometry, const Descriptor &image, const Place &place,
+                              const Color &color) {
+  const Color words = encodeTexel(image, color);
+  const Level level = firstLevel(image);
+  const Address row =
+      image.base + level.offset +
+      (Address{static_cast<unsigned>(rowOf(geometry, level, place))} * level.rowBytes);
+  switch (image.texel.bytes) {
+  case 1:
+    return storeTexel<unsigned char, 1>(row, place.index[0], words);
+  case 2:
+    return storeTexel<unsigned short, 1>(row, place.index[0], words);
+  case 4:
+    return storeTexel<unsigned, 1>(row, place.index[0], words);
+  case 8:
+    return storeTexel<unsigned, 2>(row, place.index[0], words);
+  default:
+    return storeTexel<unsigned, 4>(row, place.index[0], words);
+  }
 }
 
 } // namespace heddle::image

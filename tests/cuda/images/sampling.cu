@@ -65,13 +65,16 @@ void compare(const cudaResourceDesc &resource, const cudaTextureDesc &settings, 
     }
     Model layer = model;
     layer.texels += std::min<int>(p.w, layers - 1) * model.size[0] * model.size[1];
-    const double tolerance = settings.filterMode == cudaFilterModeLinear ? filterTolerance : 0;
+    const double scale = settings.readMode == cudaReadModeNormalizedFloat ? 0.01 : 1;
+    const double tolerance =
+        settings.filterMode == cudaFilterModeLinear ? filterTolerance * scale : 0;
     CHECK_NEAR(results[i].x, layer.sample(settings, {p.x, p.y, p.z}), tolerance);
   }
 }
 
 template <Geometry geometry>
-void compareModes(const cudaResourceDesc &resource, const Model &model, int layers = 1) {
+void compareModes(const cudaResourceDesc &resource, const Model &model, int layers = 1,
+                  cudaTextureReadMode readMode = cudaReadModeElementType, float border = -77) {
   for (const bool normalized : {false, true})
     for (const auto filter : {cudaFilterModePoint, cudaFilterModeLinear})
       for (int mode = 0; mode < 8; ++mode) {
@@ -79,7 +82,8 @@ void compareModes(const cudaResourceDesc &resource, const Model &model, int laye
         cudaTextureDesc settings = settingsOf(cudaAddressModeClamp, filter, normalized);
         for (int axis = 0; axis < 3; ++axis)
           settings.addressMode[axis] = cudaTextureAddressMode((mode + mode / 4 * axis) % 4);
-        settings.borderColor[0] = -77;
+        settings.readMode = readMode;
+        settings.borderColor[0] = border;
         compare<geometry>(resource, settings, model, layers);
       }
 }
@@ -93,6 +97,25 @@ void testArray(cudaExtent extent, int dimensions, unsigned flags = 0) {
                      dimensions > 2 ? int(extent.depth) : 1},
                     dimensions};
   compareModes<geometry>(array.resource(), model, flags & cudaArrayLayered ? extent.depth : 1);
+}
+
+/// A filter reads both texels of a row at once, unless rows are too short or the border is not 0.
+template <Geometry geometry, typename Integer>
+void testNormalized(cudaExtent extent, int dimensions) {
+  constexpr int largest = std::numeric_limits<Integer>::max();
+  std::vector<Integer> integers(volumeOf(extent));
+  std::vector<float> texels;
+  for (Integer &integer : integers) {
+    integer = randomInt(0, largest);
+    texels.push_back(static_cast<float>(integer) / largest);
+  }
+  const Array<Integer> array(extent, integers);
+  const Model model{
+      texels.data(),
+      {int(extent.width), std::max<int>(extent.height, 1), std::max<int>(extent.depth, 1)},
+      dimensions};
+  for (const float border : {0.0f, 1.0f})
+    compareModes<geometry>(array.resource(), model, 1, cudaReadModeNormalizedFloat, border);
 }
 
 void testPitchedMemory() {
@@ -173,6 +196,10 @@ int main() {
   testArray<Lines>({6, 0, 3}, 1, cudaArrayLayered);
   testArray<Planes>({4, 3, 5}, 2, cudaArrayLayered);
   testArray<Gather>({6, 5, 0}, 2, cudaArrayTextureGather);
+  testNormalized<Line, unsigned char>({8, 0, 0}, 1);
+  testNormalized<Plane, unsigned char>({7, 3, 0}, 2);
+  testNormalized<Plane, unsigned char>({13, 3, 0}, 2);
+  testNormalized<Volume, unsigned short>({5, 3, 4}, 3);
   testPitchedMemory();
   testExtremes();
   testHandlesThatDiffer();
