@@ -7,6 +7,9 @@ A fit samples its function at Chebyshev nodes. Its weight turns the polynomial's
 relative error of the result that uses it. It takes the lowest degree that meets the tolerance, and
 nears the minimax polynomial by Lawson's reweighted least squares. Then it rounds the coefficients
 one at a time, lowest first, and refits the rest so that they absorb each rounding.
+
+A quotient of polynomials gets its divisor first, from a linear fit that is weighted by the divisor
+of the turn before (Sanathanan and Koerner). Its dividend is then fitted as any polynomial is.
 """
 
 import subprocess
@@ -23,6 +26,7 @@ Real = Any
 Function = Callable[[Real], Real]
 
 NODES = 160
+LONG = 7  # From so many coefficients on, the odd and the even powers are summed apart.
 PRECISION = {"float": 24, "double": 53}
 
 
@@ -41,6 +45,8 @@ class Fit:
     precision: int | None = None  # By default, the format's.
     centre: float = 0
     root: Real = None
+    divisor_degree: int = 0  # If not 0, the polynomial is divided by another.
+    cancels: bool = False  # The odd and the even powers are too large to be summed apart.
 
 
 def rounded(value: Real, format_name: str) -> Real:
@@ -79,6 +85,36 @@ class Samples:
         with mp.workprec(2 * mp.prec):
             return fixed + list(mp.lu_solve(matrix, right))
 
+    def take_divisor(self, degree: int, format_name: str) -> list[Real]:
+        """The divisor of the best quotient of two such degrees. What is left is its dividend."""
+        rows = list(zip(*self.powers[: degree + 1], strict=True))
+        emphasis, divisors = [mp.one] * NODES, [mp.one] * NODES
+        for turn in range(16):
+            scales = [
+                mp.sqrt(e) * w / d for e, w, d in zip(emphasis, self.weights, divisors, strict=True)
+            ]
+            samples = list(zip(rows, self.values, scales, strict=True))
+            matrix = mp.matrix(
+                [[s * p for p in row] + [-s * v * p for p in row[1:]] for row, v, s in samples]
+            )
+            with mp.workprec(2 * mp.prec):
+                both = list(mp.lu_solve(matrix, [s * v for _, v, s in samples]))
+            dividend, divisor = both[: degree + 1], [mp.one, *both[degree + 1 :]]
+            divisors = [mp.fdot(divisor, row) for row in rows]
+            if turn >= 4:
+                emphasis = [
+                    e * w * abs(mp.fdot(dividend, row) / d - v)
+                    for e, w, d, (row, v, _) in zip(
+                        emphasis, self.weights, divisors, samples, strict=True
+                    )
+                ]
+                emphasis = [e / max(emphasis) for e in emphasis]
+        divisor = [rounded(c, format_name) for c in divisor]
+        for i, row in enumerate(rows):
+            self.values[i] *= mp.fdot(divisor, row)
+            self.weights[i] /= mp.fdot(divisor, row)
+        return divisor
+
     def errors(self, coefficients: list[Real]) -> list[Real]:
         return [
             abs(mp.fdot(coefficients, row) - value) * weight
@@ -106,15 +142,23 @@ class Samples:
         raise ValueError("no degree meets the tolerance")
 
 
+def polynomial(fit: Fit, coefficients: list[Real], format_name: str) -> str:
+    scheme = "horner" if fit.cancels or len(coefficients) < LONG else "twoChains"
+    argument = f"x - {literal(fit.centre, format_name)}" if fit.centre else "x"
+    return f"{scheme}({argument}, {', '.join(literal(c, format_name) for c in coefficients)})"
+
+
 def definitions(fit: Fit) -> str:
-    samples = Samples(fit)
     text = f"/// {fit.meaning}, for x in [{fit.low:.6g}, {fit.high:.6g}].\n"
     for format_name in fit.formats:
+        samples = Samples(fit)
+        divisor = fit.divisor_degree and samples.take_divisor(fit.divisor_degree, format_name)
         precision = fit.precision or PRECISION[format_name]
         coefficients = samples.near_minimax(mp.ldexp(fit.tolerance, -precision), format_name)
         error = float(mp.log(max(samples.errors(coefficients)), 2))
-        argument = f"x - {literal(fit.centre, format_name)}" if fit.centre else "x"
-        value = f"horner({argument}, {', '.join(literal(c, format_name) for c in coefficients)})"
+        value = polynomial(fit, coefficients, format_name)
+        if divisor:
+            value += f" / {polynomial(fit, divisor, format_name)}"
         if fit.root is not None:
             high = rounded(fit.root, format_name)
             low = literal(fit.root - high, format_name)
@@ -166,7 +210,7 @@ def exponential_fits() -> Iterator[Fit]:
     yield Fit("sinhTail", meaning, function, 0, 0.1203, lambda z: z)
     meaning = "(tanh r - r) / r^3, where x = r^2"
     function = of_square(lambda r: (mp.tanh(r) - r) / r**3)
-    yield Fit("tanhTail", meaning, function, 0, 0.5625, lambda z: z, 0.4, FLOAT)
+    yield Fit("tanhTail", meaning, function, 0, 0.0301, lambda z: z, formats=FLOAT)
 
 
 def logarithm_fits() -> Iterator[Fit]:
@@ -217,7 +261,7 @@ def trigonometric_fits() -> Iterator[Fit]:
     yield Fit("asinTail", meaning, function, 0, 0.25, lambda z: z)
     meaning = "(atan s - s) / s^3, where x = s^2"
     function = of_square(lambda s: (mp.atan(s) - s) / s**3)
-    yield Fit("atanTail", meaning, function, 0, 1, lambda z: z, 0.3)
+    yield Fit("atanTail", meaning, function, 0, 1, lambda z: z, 0.3, cancels=True)
 
 
 def error_function_fits() -> Iterator[Fit]:
@@ -250,6 +294,18 @@ def error_function_fits() -> Iterator[Fit]:
         )
     meaning = "(a + 1/2) erfcx(a) - 1/2, where x = (a - 4) / (a + 4)"
     yield Fit("erfcxTail", meaning, erfcx_tail, -1, 1, lambda _: 2, 0.3)
+    for formats, high, degree in ((FLOAT, 10.25, 4), (DOUBLE, 27.5, 10)):
+        yield Fit(
+            "erfcDivisorTail",
+            "(1 / erfcx(x) - 1) / x - 7/4",
+            lambda a: (mp.exp(-a * a) / mp.erfc(a) - 1) / a - 1.75,
+            0,
+            high,
+            lambda a: a * mp.exp(a * a) * mp.erfc(a),
+            0.3,
+            formats,
+            divisor_degree=degree,
+        )
     meaning = "erfinv(y) / y, where x = -log(1 - y^2)"
     for name, precision in (("erfinvCentreForFloat", 24), ("erfinvCentreForDouble", 53)):
         yield Fit(name, meaning, inverse_centre, 0, 6.25, None, 0.2, DOUBLE, precision, 3.125)

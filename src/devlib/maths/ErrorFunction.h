@@ -37,18 +37,34 @@ HEDDLE_INLINE T erfcx(T x) {
   return positive;
 }
 
+/// Beyond this, erfc rounds to 0.
+template <class T>
+constexpr T erfcLimit = byFormat<T>(10.25, 27.5);
+
+/// erfc a or half of it, for an a from 0 to erfcLimit. The exact product of u and v is -a^2.
+template <class T>
+HEDDLE_INLINE T gaussianTail(T a, T u, T v, bool halved) {
+  constexpr Pair<T> ofTwo = shortened(ln2<T>);
+  Scale<T> scale(u * v, log2OfE<T>.hi);
+  const T r = fma(scale.exponent(), -ofTwo.lo, fma(u, v, scale.exponent() * -ofTwo.hi));
+  if (halved)
+    scale.halve();
+  const T divisor = fma(a, erfcDivisorTail(a), fma<T>(a, 1.75, 1));
+  return scale.shrink(expNearZero(r) / divisor);
+}
+
 template <class T>
 HEDDLE_INLINE T erfc(T x) {
-  const T positive = scaledExp(exactProduct(x, -x)).times(erfcxOfMagnitude(fabs(x)));
+  const T a = atMost(fabs(x), erfcLimit<T>);
+  const T positive = gaussianTail(a, a, -a, false);
   return select(x < 0, 2 - positive, positive);
 }
 
 template <class T>
 HEDDLE_INLINE T normcdf(T x) {
   // The exponential would magnify the rounding of x / sqrt 2, so it takes x itself.
-  const T a = fabs(x);
-  const T scaled = erfcxOfMagnitude(fma(a, sqrtHalf<T>.hi, atMost<T>(a, 64) * sqrtHalf<T>.lo));
-  const T tail = scaledExp(exactProduct(x, x / -2)).times(scaled / 2);
+  const T a = atMost(fabs(x), erfcLimit<T> / sqrtHalf<T>.hi);
+  const T tail = gaussianTail(fma(a, sqrtHalf<T>.hi, a * sqrtHalf<T>.lo), a, a / -2, true);
   return select(x > 0, 1 - tail, tail);
 }
 

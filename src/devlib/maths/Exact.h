@@ -164,7 +164,7 @@ HEDDLE_INLINE Division<T> divideShort(T a, T b) {
 
 /// Takes multiples of 2^quotientBits b from a until divideShort can do the rest.
 template <class T>
-HEDDLE_COLD T shortenDividend(T a, T b) {
+HEDDLE_RARE T shortenDividend(T a, T b) {
   constexpr int step = fractionBits<T> - 2 - quotientBits;
   while (a >= b * largestQuotient<T>)
     a = divideShort(a, ldexp(b, ilogb(a) - ilogb(b) - step)).remainder;

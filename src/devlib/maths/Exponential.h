@@ -24,6 +24,12 @@ public:
     return x * fromBits<T>((toBits(sum) << fractionBits<T>)-toBits(last)) * last;
   }
 
+  /// The same in fewer steps, for an n that is not positive.
+  [[nodiscard]] HEDDLE_INLINE T shrink(T x) const {
+    constexpr T last = powerOfTwo<T>(-(bias<T> + 1) / 2);
+    return x * fromBits<T>((toBits(sum) << fractionBits<T>)-toBits(last)) * last;
+  }
+
   /// 2^n, where that is a normal number.
   [[nodiscard]] HEDDLE_INLINE T power() const {
     return fromBits<T>((toBits(sum) << fractionBits<T>)-toBits<T>(1));

@@ -34,12 +34,16 @@ HEDDLE_INLINE T sinh(T x) {
 }
 
 HEDDLE_INLINE float tanh(float x) {
+  // The formula for a sum, where |x| = n ln 2 / 2 + r, and the first term's tanh is
+  // (2^n - 1) / (2^n + 1).
   const float a = atMost(fabs(x), 10.0f);
-  const float z = a * a;
-  const float small = fma(a * z, tanhTail(z), a);
-  const auto [scale, rest] = reduceByLn2(a + a);
-  const float large = 1 - 2 / fma(expNearZero(rest.hi), scale.power(), 1.0f);
-  return copysign(select(a < 0.75f, small, large), x);
+  const Scale<float> scale(a, 2 * log2OfE<float>.hi);
+  const float r = fma(scale.exponent(), ln2<float>.hi / -2, a);
+  const float z = r * r;
+  const float ofRest = fma(r * z, tanhTail(z), r);
+  const float below = scale.power() - 1;
+  const float above = scale.power() + 1;
+  return copysign(fma(above, ofRest, below) / fma(below, ofRest, above), x);
 }
 
 HEDDLE_INLINE double tanh(double x) {

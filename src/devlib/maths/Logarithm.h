@@ -14,6 +14,12 @@ struct LogReduction {
 };
 
 template <class T>
+HEDDLE_INLINE LogReduction<T> reduceNormalForLog(T x) {
+  const Decomposed<T> parts = decomposeNormal(x, sqrtHalf<T>.hi);
+  return {toReal<T>(parts.exponent), parts.mantissa - 1};
+}
+
+template <class T>
 HEDDLE_INLINE LogReduction<T> reduceForLog(T x) {
   const Decomposed<T> parts = decompose(x, sqrtHalf<T>.hi);
   return {toReal<T>(parts.exponent), parts.mantissa - 1};
@@ -51,8 +57,7 @@ HEDDLE_INLINE T withLogSpecialCases(T x, T ordinary) {
 /// For a result that ends by adding a multiple of k: k itself carries the special cases.
 template <class T>
 HEDDLE_INLINE LogReduction<T> reduceWithSpecialCases(T x) {
-  const Decomposed<T> parts = decomposeNormal(x, sqrtHalf<T>.hi);
-  LogReduction<T> result{toReal<T>(parts.exponent), parts.mantissa - 1};
+  LogReduction<T> result = reduceNormalForLog(x);
   if (!isPositiveNormal(x)) [[unlikely]] {
     result = reduceForLog(x);
     result.k = withLogSpecialCases(x, result.k);
@@ -76,25 +81,29 @@ HEDDLE_INLINE T log(T x) {
     return fma(k, ln2<T>.hi, f + logTail(f, k * ln2<T>.lo));
 }
 
-/// ofTwos + ofE * log(1 + f)
+/// The logarithm to the base in which those of 2 and e are given. The first is a short one.
 template <class T>
-HEDDLE_INLINE T changeBase(Pair<T> ofTwos, Pair<T> ofE, T f) {
-  const Pair<T> natural = logOfMantissa(f);
-  const Pair<T> head = orderedFma(natural.hi, ofE.hi, ofTwos.hi);
-  return head.hi + fma(natural.lo, ofE.hi, fma(natural.hi, ofE.lo, head.lo + ofTwos.lo));
+HEDDLE_INLINE T logToBase(T x, Pair<T> ofTwo, Pair<T> ofE) {
+  LogReduction<T> reduced = reduceNormalForLog(x);
+  T special = 0;
+  if (!isPositiveNormal(x)) [[unlikely]] {
+    reduced = reduceForLog(x);
+    special = withLogSpecialCases<T>(x, 0);
+  }
+  const Pair<T> natural = logOfMantissa(reduced.f);
+  const Pair<T> head = orderedFma(natural.hi, ofE.hi, reduced.k * ofTwo.hi);
+  const T small = head.lo + (ofTwo.lo == 0 ? special : fma(reduced.k, ofTwo.lo, special));
+  return head.hi + fma(natural.lo, ofE.hi, fma(natural.hi, ofE.lo, small));
 }
 
 template <class T>
 HEDDLE_INLINE T log2(T x) {
-  const auto [k, f] = reduceForLog(x);
-  return withLogSpecialCases(x, changeBase<T>({k, -0.0}, log2OfE<T>, f));
+  return logToBase<T>(x, {1, 0}, log2OfE<T>);
 }
 
 template <class T>
 HEDDLE_INLINE T log10(T x) {
-  constexpr Pair<T> ofTwo = shortened(log10Of2<T>);
-  const auto [k, f] = reduceForLog(x);
-  return withLogSpecialCases(x, changeBase<T>({k * ofTwo.hi, k * ofTwo.lo}, log10OfE<T>, f));
+  return logToBase(x, shortened(log10Of2<T>), log10OfE<T>);
 }
 
 /// log(2^twos (1 + x))
@@ -102,7 +111,7 @@ template <class T>
 HEDDLE_INLINE T log1pOfPair(Pair<T> x, T twos = 0) {
   const Pair<T> sum = x + T{1};
   // Near 0, x itself is the f that the reduction would give, without the sum's rounding.
-  const auto [k, f] = reduceForLog(sum.hi);
+  const auto [k, f] = reduceNormalForLog(sum.hi);
   const Pair<T> fraction = select<T>(k == 0, x, {f, sum.lo});
   constexpr Pair<T> ofTwo = shortened(ln2<T>);
   const Pair<T> head = orderedSum((k + twos) * ofTwo.hi, fraction.hi);
@@ -151,21 +160,36 @@ HEDDLE_INLINE T powInGeneral(T x, T y, T logarithm, Scaled<T> magnitude) {
   result = select(all(isWhole, trunc(y / 2) != y / 2), copysign(result, x), result);
   const bool isComplex = all(x<0, x> - infinity<T>, !isWhole);
   result = select(any(isComplex, __builtin_isunordered(x, y)), notANumber<T>, result);
-  // Squaring is the commonest use, and with a constant exponent only this is left.
-  return select<T>(y == 2, x * x, select<T>(any(x == 1, y == 0), 1, result));
+  return select<T>(any(x == 1, y == 0), 1, result);
+}
+
+/// The commonest exponents, which need no logarithm.
+template <class T>
+HEDDLE_INLINE bool isSimpleExponent(T y) {
+  return any(y == 2, y == 3, y == 4, y == T{0.5});
+}
+
+template <class T>
+HEDDLE_INLINE T simplePower(T x, T y) {
+  if (y == T{0.5})
+    return select(x == -infinity<T>, infinity<T>, sqrt(x + 0));
+  const T square = x * x;
+  return square * select<T>(y == 2, 1, select(y == 3, x, square));
 }
 
 /// x^y, given y log |x|.
 template <class T>
 HEDDLE_INLINE T powFromLogarithm(T x, T y, Pair<T> logarithm) {
   const Scaled<T> magnitude = scaledExpInRange(logarithm);
-  if (all(isPositiveNormal(x), fabs(logarithm.hi) < byFormat<T>(86, 706), y != 2)) [[likely]]
+  if (all(isPositiveNormal(x), fabs(logarithm.hi) < byFormat<T>(86, 706))) [[likely]]
     return magnitude.mantissa * magnitude.scale.power();
   return powInGeneral(x, y, logarithm.hi, magnitude);
 }
 
 template <class T>
 HEDDLE_INLINE T pow(T x, T y) {
+  if (isSimpleExponent(y))
+    return simplePower(x, y);
   return powFromLogarithm(x, y, preciseLog(fabs(x)) * y);
 }
 
@@ -194,6 +218,8 @@ HEDDLE_INLINE T powWithParity(T x, Pair<T> y, int n) {
 
 template <class T>
 HEDDLE_INLINE T powi(T x, int n) {
+  if (isSimpleExponent(static_cast<T>(n)))
+    return simplePower(x, static_cast<T>(n));
   return powWithParity(x, toPair<T>(n), n);
 }
 

@@ -8,7 +8,9 @@
 
 #define HEDDLE_INLINE [[gnu::always_inline]] inline
 /// Stays out of line, so that kernels do not grow by code that they hardly ever run.
-#define HEDDLE_COLD [[gnu::noinline, gnu::cold, gnu::const]] static
+#define HEDDLE_RARE [[gnu::noinline, gnu::const]] static
+/// The same, and runs lane by lane, where vector code would not repay the time to compile it.
+#define HEDDLE_COLD [[gnu::cold]] HEDDLE_RARE
 
 namespace heddle::maths {
 
@@ -205,6 +207,24 @@ HEDDLE_INLINE T horner(T x, T lowest, Higher... higher) {
     return lowest;
   else
     return fma(horner(x, higher...), x, lowest);
+}
+
+/// The polynomial with the first of these coefficients, the third, and so on.
+template <class T>
+HEDDLE_INLINE T everyOther(T /*x*/, T lowest, T /*skipped*/ = 0) {
+  return lowest;
+}
+
+template <class T, class... Higher>
+HEDDLE_INLINE T everyOther(T x, T lowest, T /*skipped*/, T next, Higher... higher) {
+  return fma(everyOther(x, next, higher...), x, lowest);
+}
+
+/// Like horner, with a chain for the odd powers and one for the even. On one long chain, the CPU
+/// would mostly wait for the step before.
+template <class T, class... Higher>
+HEDDLE_INLINE T twoChains(T x, T lowest, T next, Higher... higher) {
+  return fma(fma(everyOther(x * x, higher...), x, everyOther(x * x, next, higher...)), x, lowest);
 }
 
 /// mantissa * 2^exponent

@@ -17,7 +17,16 @@ HEDDLE_INLINE T preciseRsqrt(Pair<T> x) {
 
 HEDDLE_INLINE float rsqrt(float x) { return 1 / sqrt(x); }
 
-HEDDLE_INLINE double rsqrt(double x) { return preciseRsqrt<double>({x, 0}); }
+HEDDLE_INLINE double rsqrt(double x) {
+  const auto narrow = static_cast<float>(x);
+  // The square of a float is exact, and one step of the third order is enough.
+  const double y = rsqrt(narrow);
+  const double shortfall = fma(-x, y * y, 1.0);
+  double result = fma(y * shortfall, fma(shortfall, 0.375, 0.5), y);
+  if (!isPositiveNormal(narrow)) [[unlikely]]
+    result = preciseRsqrt<double>({x, 0});
+  return result;
+}
 
 /// |x| = mantissa * 8^exponent
 template <class T>

@@ -117,6 +117,10 @@ HEDDLE_INLINE T tangent(Angle<T> angle) {
   }
 }
 
+/// sin(a + moreQuarters * pi / 2), for an a that is not negative.
+template <class T>
+HEDDLE_INLINE T sineOfMagnitude(T a, unsigned moreQuarters);
+
 HEDDLE_COLD double sineOfHugeAngle(double a, unsigned moreQuarters) {
   const Angle<double> angle = reduceHugeAngle(atMost(a, __DBL_MAX__));
   const double sine = sineAfter(angle.quarters + moreQuarters, value(sineAndCosine(angle.rest)));
@@ -127,13 +131,22 @@ HEDDLE_COLD double tangentOfHugeAngle(double a) {
   return select(isFinite(a), tangent(reduceHugeAngle(atMost(a, __DBL_MAX__))), notANumber<double>);
 }
 
-/// sin(a + moreQuarters * pi / 2), for an a that is not negative.
+// An angle that is huge for a float is seldom so for a double.
+
+HEDDLE_RARE float sineOfHugeAngle(float a, unsigned moreQuarters) {
+  return static_cast<float>(sineOfMagnitude<double>(a, moreQuarters));
+}
+
+HEDDLE_RARE float tangentOfHugeAngle(float a) {
+  return sineOfHugeAngle(a, 0) / sineOfHugeAngle(a, 1);
+}
+
 template <class T>
 HEDDLE_INLINE T sineOfMagnitude(T a, unsigned moreQuarters) {
   const Angle<T> angle = reduceOrdinaryAngle(a);
   T result = sineAfter(angle.quarters + moreQuarters, sineAndCosine(angle.rest.hi));
   if (a > largestOrdinaryAngle<T>) [[unlikely]]
-    result = static_cast<T>(sineOfHugeAngle(a, moreQuarters));
+    result = sineOfHugeAngle(a, moreQuarters);
   return result;
 }
 
@@ -154,7 +167,7 @@ HEDDLE_INLINE void sincos(T x, T *sine, T *cosine) {
   const SineAndCosine<T> near = sineAndCosine(angle.rest.hi);
   SineAndCosine<T> result{sineAfter(angle.quarters, near), sineAfter(angle.quarters + 1, near)};
   if (a > largestOrdinaryAngle<T>) [[unlikely]]
-    result = {static_cast<T>(sineOfHugeAngle(a, 0)), static_cast<T>(sineOfHugeAngle(a, 1))};
+    result = {sineOfHugeAngle(a, 0), sineOfHugeAngle(a, 1)};
   *sine = flipSign(result.sine, toBits(x));
   *cosine = result.cosine;
 }
@@ -164,7 +177,7 @@ HEDDLE_INLINE T tan(T x) {
   const T a = fabs(x);
   T result = tangent(reduceOrdinaryAngle(a));
   if (a > largestOrdinaryAngle<T>) [[unlikely]]
-    result = static_cast<T>(tangentOfHugeAngle(a));
+    result = tangentOfHugeAngle(a);
   return flipSign(result, toBits(x));
 }
 

@@ -16,6 +16,9 @@ STANDARD(pow, (x, y), 4, 2, -20, 20, -40, 40)
 // The error of the logarithm counts most where the result is about to overflow.
 CASE(powfNearOverflow, float, powf(x, y), powl(x, y), ulps(4), 0.6, 1.6, -300, 300)
 CASE(powNearOverflow, double, pow(x, y), powl(x, y), ulps(2), 0.6, 1.6, -2200, 2200)
+// The exponents that take no logarithm, and their neighbours.
+CASE(powfOfHalves, float, powf(x, n / 2.0f), powl(x, n / 2.0L), ulps(4), -20, 20, 0, 0, 0, 9)
+CASE(powOfHalves, double, pow(x, n / 2.0), powl(x, n / 2.0L), ulps(2), -20, 20, 0, 0, 0, 9)
 CASE(powfOfInt, float, pow(x, n), powl(x, n), ulps(4), -20, 20, 0, 0, -20, 20)
 CASE(powOfInt, double, pow(x, n), powl(x, n), ulps(2), -20, 20, 0, 0, -20, 20)
 

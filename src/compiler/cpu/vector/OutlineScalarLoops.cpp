@@ -14,6 +14,7 @@
 #include "kernel/KernelForm.h"
 
 #include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
 
@@ -54,7 +55,14 @@ const Instruction *findDominantGather(const Loop &loop, const ShapeAnalysis &sha
 
 } // namespace
 
-bool isScalar(const Function &function) { return function.hasFnAttribute("heddle-scalar"); }
+bool isScalar(const Function &function) {
+  if (function.hasFnAttribute("heddle-scalar"))
+    return true;
+  return function.hasFnAttribute(Attribute::Cold) && function.doesNotAccessMemory() &&
+         none_of(instructions(function), [](const Instruction &instruction) {
+           return isa<CallInst>(instruction) && !isa<IntrinsicInst>(instruction);
+         });
+}
 
 void outlineScalarLoops(Function &kernel, unsigned lanes, Choices &choices, Remarks &remarks) {
   std::vector<std::vector<BasicBlock *>> loops;

@@ -24,7 +24,7 @@ void cloneForFullWarps(llvm::Function &kernel, unsigned lanes);
 /// Whether cloneForFullWarps has left the access to the warps that lack some lanes.
 [[nodiscard]] bool isForPartialWarps(const llvm::Instruction &access);
 void outlineScalarLoops(llvm::Function &kernel, unsigned lanes, Choices &choices, Remarks &remarks);
-/// Whether outlineScalarLoops made the function.
+/// Whether outlineScalarLoops made the function, or it only computes and is marked as cold.
 [[nodiscard]] bool isScalar(const llvm::Function &function);
 
 /// Replaces every function of the kernel's module but the scalar ones, and returns the new kernel.
