@@ -5,13 +5,14 @@
 declare <4 x float> @heddle.matrix.product$m16n8k8.row.col.f32.f16.f16.f32(<2 x i32>, <1 x i32>, <4 x float>)
 declare <2 x double> @heddle.tile.load$c.m8n8k4.row.f64(ptr, i32)
 
-; Two products share a routine. A warp's has a fused step for each k of its four results.
+; Two products share a routine. A warp's has a step for each k of its four results, for half of the
+; lanes at a time, as AVX2's registers allow.
 ; CHECK-LABEL: @products(
 ; CHECK-COUNT-2: call {{.*}} @"routine.matrix.product$m16n8k8.row.col.f32.f16.f16.f32"(
 ; CHECK: define internal {{.*}} @"routine.matrix.product$m16n8k8.row.col.f32.f16.f16.f32"(
 ; THREAD: @heddle.warp.ballot(i32 -1, i1 true)
-; WARP-COUNT-32: @llvm.fmuladd.v32f32
-; WARP-NOT: @llvm.fmuladd
+; WARP-COUNT-64: fmul contract <16 x float>
+; WARP-NOT: fmul
 ; WARP-NOT: @heddle.warp
 ; A thread fetches each of its two rows' and two columns' four registers once.
 ; THREAD-COUNT-16: @heddle.warp.shuffle(i32 -1

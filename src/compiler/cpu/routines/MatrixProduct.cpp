@@ -1,6 +1,7 @@
 // Products of fragments. Each lane computes the elements of d that it holds, from the first k to
 // the last, and fetches the factors from the lanes that hold those. Which lanes they are is known
-// here, so for a warp each fetch is a constant permute that many terms share.
+// here, so for a warp each fetch is a constant permute that many terms share. A warp does as many
+// lanes at a time as keep their sums in registers.
 
 #include "compiler/cpu/routines/FragmentLayout.h"
 #include "compiler/cpu/routines/RoutineBuilder.h"
@@ -19,6 +20,16 @@ constexpr std::uint32_t tf32Bits = 0xffffe000;
 using Decoder = std::function<Value *(Value *word, unsigned index)>;
 using Wanted = function_ref<MatrixPlace(unsigned lane)>;
 
+/// Neighbouring lanes of a warp.
+struct Span {
+  unsigned first = 0;
+  unsigned count = abi::warpSize;
+};
+
+unsigned lengthOf(const Value *vector) {
+  return cast<FixedVectorType>(vector->getType())->getNumElements();
+}
+
 class Fragment {
 public:
   Fragment(RoutineBuilder &builder, Parts registers, FragmentLayout layout, unsigned perRegister,
@@ -26,21 +37,22 @@ public:
       : builder(builder), registers(std::move(registers)), layout(std::move(layout)),
         perRegister(perRegister), decoder(std::move(decoder)) {}
 
-  /// Gives each lane the element that it wants.
-  Value *fetch(Wanted wanted) {
-    const PerLane lanes =
-        tabulate([&](unsigned lane) { return layout.holderOf(wanted(lane)).lane; });
-    const PerLane elements =
-        tabulate([&](unsigned lane) { return layout.holderOf(wanted(lane)).element; });
+  /// Gives each lane of the span the element that it wants. All spans must be of one size.
+  Value *fetch(Wanted wanted, Span span = {}) {
+    const auto holderFor = [&](unsigned lane) {
+      return layout.holderOf(wanted(span.first + (lane % span.count)));
+    };
+    const PerLane lanes = tabulate([&](unsigned lane) { return holderFor(lane).lane; });
+    const PerLane elements = tabulate([&](unsigned lane) { return holderFor(lane).element; });
     Value *&result = fetched[{lanes, elements}];
     if (result)
       return result;
     for (const int element : seq(static_cast<int>(layout.elements()))) {
       if (!is_contained(elements, element))
         continue;
-      Value *value = fetch(element, lanes);
+      Value *value = fetch(element, lanes, span.count);
       if (result) {
-        Value *own = builder.lookUp(elements);
+        Value *own = builder.lookUp(elements, span.count);
         value = builder.CreateSelect(
             builder.CreateICmpEQ(own, ConstantInt::get(own->getType(), element)), value, result);
       }
@@ -50,7 +62,7 @@ public:
   }
 
 private:
-  Value *fetch(unsigned element, const PerLane &from) {
+  Value *fetch(unsigned element, const PerLane &from, unsigned count) {
     Value *word = registers[element / perRegister];
     // An exchange is what costs a thread most, and decoding a warp.
     if (builder.isThread())
@@ -58,7 +70,7 @@ private:
     Value *&value = decoded[element];
     if (!value)
       value = decoder(word, element % perRegister);
-    return builder.exchange(value, from);
+    return builder.exchange(value, from, count);
   }
 
   RoutineBuilder &builder;
@@ -80,7 +92,7 @@ Value *field(RoutineBuilder &builder, Value *value, unsigned index, unsigned bit
 
 Value *asHalfWords(RoutineBuilder &builder, Value *words) {
   return builder.CreateBitCast(words,
-                               FixedVectorType::get(builder.getInt16Ty(), 2 * builder.lanes));
+                               FixedVectorType::get(builder.getInt16Ty(), 2 * lengthOf(words)));
 }
 
 /// Decodes to an f32, an f64 or an i32.
@@ -134,30 +146,52 @@ public:
                        8, decoderOf(builder, {"u4", 4}));
   }
 
-  Parts build() {
-    // The elements of a row share their factors from a, and are few enough to stay in registers.
-    std::map<unsigned, SmallVector<unsigned>> rows;
-    for (const unsigned element : seq(result.elements()))
-      rows[result.placeOf(0, element).row].push_back(element);
-
-    const bool saturates = form.has("satfinite");
-    Parts sums(result.elements(), Constant::getNullValue(builder.wide(builder.getInt32Ty())));
-    for (const auto &[row, elements] : rows) {
-      if (!saturates)
-        for (const unsigned element : elements)
-          sums[element] = addend(element);
-      for (const unsigned term : seq(terms))
-        for (const unsigned element : elements)
-          sums[element] = addTerm(sums[element], element, term);
-      if (saturates)
-        for (const unsigned element : elements)
-          sums[element] =
-              builder.CreateBinaryIntrinsic(Intrinsic::sadd_sat, sums[element], addend(element));
+  Parts build(const Machine &machine) {
+    const unsigned halfOfRegisters = machine.vectorRegisters() * machine.vectorBytes() / 2;
+    const unsigned laneBytes = result.elements() * std::max(form.types[0].bits / 8, 4U);
+    if (!builder.isThread())
+      span.count = std::min<unsigned>(bit_floor(halfOfRegisters / laneBytes), abi::warpSize);
+    SmallVector<Parts> pieces(result.elements());
+    for (; span.first < abi::warpSize; span.first += span.count) {
+      const Parts sums = sumsOfSpan();
+      for (auto [ofElement, sum] : zip_equal(pieces, sums))
+        ofElement.push_back(sum);
     }
-    return encode(std::move(sums));
+    return encode(map_to_vector<1>(pieces, [&](const Parts &ofElement) {
+      return ofElement.size() == 1 ? ofElement.front() : concatenateVectors(builder, ofElement);
+    }));
   }
 
 private:
+  /// Passes sums through volatile memory as a span begins and ends. LLVM's scheduler would else mix
+  /// the spans' steps, and spill a sum at each.
+  void keepInOrder(Parts &sums) {
+    if (span.count == abi::warpSize)
+      return;
+    for (Value *&sum : sums) {
+      AllocaInst *memory = builder.createScratch(sum->getType());
+      builder.CreateStore(sum, memory, true);
+      sum = builder.CreateLoad(sum->getType(), memory, true);
+    }
+  }
+
+  Parts sumsOfSpan() {
+    const bool saturates = form.has("satfinite");
+    Parts sums = map_to_vector<1>(seq(result.elements()), [&](unsigned element) {
+      Value *first = addend(element);
+      return saturates ? Constant::getNullValue(first->getType()) : first;
+    });
+    keepInOrder(sums);
+    for (const unsigned term : seq(terms))
+      for (auto [element, sum] : enumerate(sums))
+        sum = addTerm(sum, element, term);
+    if (saturates)
+      for (auto [element, sum] : enumerate(sums))
+        sum = builder.CreateBinaryIntrinsic(Intrinsic::sadd_sat, sum, addend(element));
+    keepInOrder(sums);
+    return sums;
+  }
+
   /// CPUs multiply pairs of 16-bit integers, and count a word's bits, in one instruction.
   [[nodiscard]] unsigned elementsPerTerm() const {
     if (factor.isFloat() || isSparse)
@@ -190,24 +224,28 @@ private:
   }
 
   Value *addend(unsigned element) {
-    return c.fetch([&](unsigned lane) { return result.placeOf(lane, element); });
+    return c.fetch([&](unsigned lane) { return result.placeOf(lane, element); }, span);
   }
 
   /// From the row of d's `element`.
   Value *inRow(Fragment &fragment, unsigned element, unsigned column) {
-    return fragment.fetch([&](unsigned lane) {
-      MatrixPlace place = result.placeOf(lane, element);
-      place.column = column;
-      return place;
-    });
+    return fragment.fetch(
+        [&](unsigned lane) {
+          MatrixPlace place = result.placeOf(lane, element);
+          place.column = column;
+          return place;
+        },
+        span);
   }
 
   Value *inColumn(unsigned element, unsigned row) {
-    return b.fetch([&](unsigned lane) {
-      MatrixPlace place = result.placeOf(lane, element);
-      place.row = row;
-      return place;
-    });
+    return b.fetch(
+        [&](unsigned lane) {
+          MatrixPlace place = result.placeOf(lane, element);
+          place.row = row;
+          return place;
+        },
+        span);
   }
 
   /// The element of b that meets a sparse row's `stored`-th. Two bits of metadata give the quarter
@@ -231,9 +269,13 @@ private:
     Value *left = inRow(a, element, term);
     Value *right = isSparse ? partnerOf(element, term) : inColumn(element, term);
     // A product of two f16s is exact, so a CPU with no fused instruction may do without.
+    if (factor.name == "f16") {
+      FastMathFlags mayFuse;
+      mayFuse.setAllowContract();
+      return builder.CreateFAddFMF(builder.CreateFMulFMF(left, right, mayFuse), sum, mayFuse);
+    }
     if (factor.isFloat())
-      return builder.CreateIntrinsic(factor.name == "f16" ? Intrinsic::fmuladd : Intrinsic::fma,
-                                     {sum->getType()}, {left, right, sum});
+      return builder.CreateFMA(left, right, sum);
     if (factor.bits == 1) {
       Value *bits =
           form.has("xor") ? builder.CreateXor(left, right) : builder.CreateAnd(left, right);
@@ -244,14 +286,15 @@ private:
   }
 
   Value *dotPairs(Value *left, Value *right) {
+    const unsigned lanes = lengthOf(left);
     auto widen = [&](Value *pairs) {
       return builder.CreateSExt(asHalfWords(builder, pairs),
-                                FixedVectorType::get(builder.getInt32Ty(), 2 * builder.lanes));
+                                FixedVectorType::get(builder.getInt32Ty(), 2 * lanes));
     };
     Value *wideLeft = widen(left);
     Value *products = builder.CreateMul(wideLeft, widen(right));
-    Value *even = builder.CreateShuffleVector(products, createStrideMask(0, 2, builder.lanes));
-    Value *odd = builder.CreateShuffleVector(products, createStrideMask(1, 2, builder.lanes));
+    Value *even = builder.CreateShuffleVector(products, createStrideMask(0, 2, lanes));
+    Value *odd = builder.CreateShuffleVector(products, createStrideMask(1, 2, lanes));
     return builder.CreateAdd(even, odd);
   }
 
@@ -288,12 +331,14 @@ private:
   Fragment b;
   Fragment c;
   std::optional<Fragment> metadata;
+  Span span; ///< The lanes whose sums are being built.
 };
 
 } // namespace
 
-Parts buildProduct(RoutineBuilder &builder, const MatrixForm &form, ArrayRef<Parts> operands) {
-  return Product(builder, form, operands).build();
+Parts buildProduct(RoutineBuilder &builder, const MatrixForm &form, ArrayRef<Parts> operands,
+                   const Machine &machine) {
+  return Product(builder, form, operands).build(machine);
 }
 
 Parts buildTranspose(RoutineBuilder &builder, const Parts &matrix) {

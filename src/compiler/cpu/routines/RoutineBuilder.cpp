@@ -40,9 +40,10 @@ void RoutineBuilder::meet() {
     createOperation(*this, Operation::WarpSync, getInt32(~0U));
 }
 
-Value *RoutineBuilder::lookUp(const PerLane &table) {
+Value *RoutineBuilder::lookUp(const PerLane &table, unsigned count) {
   if (!isThread())
-    return perLane(getInt32Ty(), [&](unsigned lane) { return table.at(lane); });
+    return ConstantDataVector::get(getContext(),
+                                   SmallVector<std::uint32_t>(ArrayRef(table).take_front(count)));
   const SmallVector<std::uint8_t, abi::warpSize> entries(table.begin(), table.end());
   Constant *bytes = ConstantDataArray::get(getContext(), entries);
   auto *memory = new GlobalVariable(*GetInsertBlock()->getModule(), bytes->getType(), true,
@@ -51,12 +52,13 @@ Value *RoutineBuilder::lookUp(const PerLane &table) {
   return splat(CreateZExt(CreateLoad(getInt8Ty(), CreatePtrAdd(memory, lane)), getInt32Ty()));
 }
 
-Value *RoutineBuilder::exchange(Value *value, const PerLane &from) {
-  if (from == tabulate([](unsigned lane) { return lane; }))
+Value *RoutineBuilder::exchange(Value *value, const PerLane &from, unsigned count) {
+  if (count == abi::warpSize && from == tabulate([](unsigned lane) { return lane; }))
     return value;
-  Value *&result = exchanged[{value, from}];
+  Value *&result = exchanged[{value, from, count}];
   if (!result)
-    result = isThread() ? exchangeBetweenThreads(value, from) : CreateShuffleVector(value, from);
+    result = isThread() ? exchangeBetweenThreads(value, from)
+                        : CreateShuffleVector(value, ArrayRef(from).take_front(count));
   return result;
 }
 

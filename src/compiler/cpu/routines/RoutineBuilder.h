@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "compiler/cpu/Machine.h"
 #include "compiler/cpu/vector/LaneBuilder.h"
 #include "kernel/MatrixForm.h"
 #include "module/KernelAbi.h"
@@ -26,21 +27,23 @@ public:
   /// Waits until the warp's accesses so far are done.
   void meet();
 
+  // For a warp, these two give only the first `count` lanes.
   /// Each lane's entry, as an i32.
-  llvm::Value *lookUp(const PerLane &table);
+  llvm::Value *lookUp(const PerLane &table, unsigned count = abi::warpSize);
   /// Gives each lane what lane `from` has of `value`, which has 32 or 64 bits.
-  llvm::Value *exchange(llvm::Value *value, const PerLane &from);
+  llvm::Value *exchange(llvm::Value *value, const PerLane &from, unsigned count = abi::warpSize);
 
 private:
   llvm::Value *exchangeBetweenThreads(llvm::Value *value, const PerLane &from);
 
   llvm::Value *maskBits;
-  std::map<std::pair<llvm::Value *, PerLane>, llvm::Value *> exchanged;
+  std::map<std::tuple<llvm::Value *, PerLane, unsigned>, llvm::Value *> exchanged;
 };
 
 // MatrixProduct.cpp
 /// `operands` are a, b, c and any metadata.
-Parts buildProduct(RoutineBuilder &builder, const MatrixForm &form, llvm::ArrayRef<Parts> operands);
+Parts buildProduct(RoutineBuilder &builder, const MatrixForm &form, llvm::ArrayRef<Parts> operands,
+                   const Machine &machine);
 Parts buildTranspose(RoutineBuilder &builder, const Parts &matrix);
 
 // MatrixAccess.cpp

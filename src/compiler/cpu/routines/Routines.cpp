@@ -41,7 +41,8 @@ SmallVector<Value *> operandsOf(const CallInst &call) {
   return operands;
 }
 
-Parts buildBody(RoutineBuilder &builder, const CallInst &call, ArrayRef<Parts> operands) {
+Parts buildBody(RoutineBuilder &builder, const CallInst &call, ArrayRef<Parts> operands,
+                const Machine &machine) {
   const Operation operation = *operationOf(&call);
   if (operation == Operation::CopyAsync) {
     buildCopy(builder, copyOf(call).first, operands);
@@ -62,7 +63,7 @@ Parts buildBody(RoutineBuilder &builder, const CallInst &call, ArrayRef<Parts> o
     buildTileStore(builder, form, operands[0].front(), operands[1].front(), operands[2]);
     return {};
   default:
-    return buildProduct(builder, form, operands);
+    return buildProduct(builder, form, operands, machine);
   }
 }
 
@@ -90,7 +91,7 @@ Function &routineOf(const CallInst &call, ArrayRef<Parts> arguments, LaneBuilder
   });
   RoutineBuilder builder(routine, caller.lanes);
   Value *whole = PoisonValue::get(result);
-  const Parts parts = buildBody(builder, call, operands);
+  const Parts parts = buildBody(builder, call, operands, machine);
   for (auto [index, part] : enumerate(parts))
     whole = builder.CreateInsertValue(whole, part, index);
   builder.CreateRet(whole);
@@ -114,7 +115,12 @@ Parts callRoutine(LaneBuilder &builder, const CallInst &operation, Value *mask,
   Parts all;
   for (const Parts &parts : arguments)
     append_range(all, parts);
-  Value *result = builder.CreateCall(&routineOf(operation, arguments, builder, machine), all);
+  Function &routine = routineOf(operation, arguments, builder, machine);
+  // A tile may repeat itself, and most arguments are passed in memory.
+  for (auto [argument, parameter] : zip_equal(all, routine.args()))
+    if (parameter.use_empty())
+      argument = PoisonValue::get(argument->getType());
+  Value *result = builder.CreateCall(&routine, all);
   return map_to_vector<1>(seq(result->getType()->getStructNumElements()), [&](unsigned index) {
     return builder.CreateExtractValue(result, index);
   });
