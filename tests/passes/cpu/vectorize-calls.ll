@@ -18,3 +18,17 @@ define ptx_kernel void @kernel(ptr %p) {
   call void @put(ptr %a, i32 %square)
   ret void
 }
+
+; A cold function that only computes stays scalar, and is called for each lane.
+; CHECK-DAG: define internal i32 @seldom(i32
+define internal i32 @seldom(i32 %n) noinline cold memory(none) {
+  %square = mul i32 %n, %n
+  ret i32 %square
+}
+
+define ptx_kernel void @calls_cold(ptr %p) {
+  %x = call i32 @heddle.thread.index()
+  %result = call i32 @seldom(i32 %x)
+  store i32 %result, ptr %p
+  ret void
+}
