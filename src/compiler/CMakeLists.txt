@@ -30,6 +30,7 @@ heddle_llvm_component(heddle-passes
     cpu/Emit.cpp
     cpu/ExpandGathers.cpp
     cpu/ExpandHalfConversions.cpp
+    cpu/ExpandHighProducts.cpp
     cpu/ExpandPhaseBarriers.cpp
     cpu/InsertServices.cpp
   cpu/InterleaveWarps.cpp
@@ -43,6 +44,7 @@ heddle_llvm_component(heddle-passes
     cpu/SplitShuffles.cpp
     cpu/SplitVectors.cpp
     cpu/TakeTurns.cpp
+    cpu/UseRangeInstructions.cpp
     cpu/WidenMasks.cpp
     cpu/routines/AsyncCopy.cpp
     cpu/routines/FragmentLayout.cpp

@@ -198,6 +198,8 @@ private:
         {"bound-warp-loops", each(boundWarpLoops)},
         {"split-loops", each(splitLoops, machine)},
         {"widen-masks", each(widenMasks, machine)},
+        {"expand-high-products", each(expandHighProducts, machine)},
+        {"use-range-instructions", each(useRangeInstructions, machine)},
         {"split-shuffles", each(splitShuffles, machine)},
         {"simplify", each([](Function &function) { optimizeForGpu(function, simplifyThread); })},
         // Folds constants and drops what is unused, so that a test sees only what counts.

@@ -73,6 +73,10 @@ void boundWarpLoops(llvm::Function &kernel);
 void widenMasks(llvm::Function &function, const Machine &machine);
 void splitShuffles(llvm::Function &function, const Machine &machine);
 
+// ExpandHighProducts.cpp and UseRangeInstructions.cpp. Vectors must be split into registers.
+void expandHighProducts(llvm::Function &function, const Machine &machine);
+void useRangeInstructions(llvm::Function &function, const Machine &machine);
+
 // Emit.cpp
 /// What an abi::KernelImage says that cannot be read from the code.
 struct ImageFacts {

@@ -191,6 +191,10 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     stages.run("bound-warp-loops", boundWarpLoops);
     stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
     stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
+    stages.run("expand-high-products",
+               [&](Function &function) { expandHighProducts(function, machine); });
+    stages.run("use-range-instructions",
+               [&](Function &function) { useRangeInstructions(function, machine); });
     stages.run("split-shuffles", [&](Function &function) { splitShuffles(function, machine); });
   }
   const std::string engine =
