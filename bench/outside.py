@@ -11,6 +11,9 @@ from programs import Contestant, Setup, output_of
 from race import HEDDLE, Entry, Result, peer_entries, race
 from report import Report, cells, print_errors, print_summary, summarise
 
+# The other tests, of halves, 24-bit products and transfers, would take a minute more.
+CLPEAK_TESTS = ("--global-bandwidth", "--compute-sp", "--compute-dp", "--compute-integer")
+
 
 def measure_clblast(report: Report, setup: Setup) -> None:
     if not Path("/usr/include/clblast.h").exists():
@@ -39,13 +42,12 @@ def clpeak_rates(environment: dict[str, str]) -> dict[str, float]:
     """Each kernel's GB/s or billions of operations a second."""
     with tempfile.TemporaryDirectory() as folder:
         dump = Path(folder) / "clpeak.xml"
-        output_of(["clpeak", "--enable-xml-dump", "--xml-file", dump], environment)
+        output_of(["clpeak", *CLPEAK_TESTS, "--enable-xml-dump", "--xml-file", dump], environment)
         tests = ElementTree.parse(dump).findall("platform/device/*")
     return {
         f"{test.tag.removesuffix('_compute')} {row.tag}": float(row.text or 0)
         for test in tests
         for row in test
-        if test.tag != "transfer_bandwidth"
     }
 
 

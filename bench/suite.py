@@ -24,7 +24,7 @@ from report import Report, Summary, cells, print_errors, print_summary, set_of, 
 
 STREAMING = ("Saxpy", "GridStride", "Strided", "Particles")
 # One launch is a noisy sample, so a third launch that is slower than this is tried again.
-SUSPECT, RETRIES = 1.2, 2
+SUSPECT = 1.2
 
 
 def entries_for(setup: Setup, *, brief: bool) -> list[Entry]:
@@ -53,14 +53,13 @@ def third_launch(result: Result, team: str) -> float | None:
 
 
 def retry_third_launch(result: Result, entry: Entry) -> None:
-    for _ in range(RETRIES):
-        if (third_launch(result, entry.team) or 0) < SUSPECT:
-            return
-        with empty_cache(entry.contestant.environment) as environment:
-            fresh = Contestant(entry.contestant.program, entry.contestant.api, environment)
-            third = fresh.measure(result.name, entry.spelling).third
-            fresh.close()
-        result.third_seconds[entry.team] = min(result.third_seconds[entry.team], third)
+    if (third_launch(result, entry.team) or 0) < SUSPECT:
+        return
+    with empty_cache(entry.contestant.environment) as environment:
+        fresh = Contestant(entry.contestant.program, entry.contestant.api, environment)
+        third = fresh.measure(result.name, entry.spelling).third
+        fresh.close()
+    result.third_seconds[entry.team] = min(result.third_seconds[entry.team], third)
 
 
 def row(result: Result, peers: Sequence[str]) -> str:
