@@ -11,6 +11,7 @@ heddle_llvm_component(heddle-passes
     analysis/AccessGroups.cpp
     analysis/Agreement.cpp
     analysis/BlockOrder.cpp
+    analysis/Buffers.cpp
     analysis/Columns.cpp
     analysis/DecisiveValues.cpp
     analysis/EarlyExits.cpp
@@ -27,22 +28,25 @@ heddle_llvm_component(heddle-passes
     cpu/BoundWarpLoops.cpp
     cpu/CheckMeetings.cpp
     cpu/Choices.cpp
+    cpu/DeferAtomics.cpp
     cpu/Emit.cpp
     cpu/ExpandGathers.cpp
     cpu/ExpandHalfConversions.cpp
     cpu/ExpandHighProducts.cpp
     cpu/ExpandPhaseBarriers.cpp
     cpu/InsertServices.cpp
-  cpu/InterleaveWarps.cpp
+    cpu/InterleaveWarps.cpp
     cpu/LoopOverWarps.cpp
     cpu/LowerImages.cpp
     cpu/LowerNamedBarriers.cpp
     cpu/Machine.cpp
     cpu/Pipeline.cpp
     cpu/SeparateExits.cpp
+    cpu/SkipIdleAtomics.cpp
     cpu/SplitLoops.cpp
     cpu/SplitShuffles.cpp
     cpu/SplitVectors.cpp
+    cpu/StreamStores.cpp
     cpu/TakeTurns.cpp
     cpu/UseRangeInstructions.cpp
     cpu/WidenMasks.cpp
@@ -100,7 +104,9 @@ heddle_llvm_component(heddle-passes
     transform/LayOutPrivateMemory.cpp
     transform/LinkDeviceLibrary.cpp
     transform/RecoverPointers.cpp
+    transform/RestoreExtensions.cpp
     transform/ScalarizeAccesses.cpp
+    transform/SeparateBuffers.cpp
     transform/SpecializeArguments.cpp
     transform/SpecializeShape.cpp
     transform/UnpackArguments.cpp

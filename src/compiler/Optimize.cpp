@@ -4,6 +4,7 @@
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/BasicAliasAnalysis.h>
+#include <llvm/Analysis/ScopedNoAliasAA.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfoImpl.h>
 #include <llvm/Analysis/TypeBasedAliasAnalysis.h>
@@ -114,6 +115,7 @@ void run(Function &function, StringRef passes, TargetIRAnalysis target) {
     AAManager aliases;
     aliases.registerFunctionAnalysis<SpaceAliasAnalysis>();
     aliases.registerFunctionAnalysis<BasicAA>();
+    aliases.registerFunctionAnalysis<ScopedNoAliasAA>();
     aliases.registerFunctionAnalysis<TypeBasedAA>();
     return aliases;
   });

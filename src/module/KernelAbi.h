@@ -53,6 +53,16 @@ enum class WarpOperation : std::uint32_t {
   Xor,
 };
 
+/// What a worker has yet to add to a counter. Its slot is `key / 4 % slots`.
+struct Tally {
+  static constexpr std::size_t slots = 4096;
+  static constexpr std::uint64_t wide = 1;
+  static constexpr std::uint64_t unused = ~std::uint64_t{0};
+
+  std::uint64_t key = unused; ///< The counter's address, plus `wide` if it has 64 bits and not 32.
+  std::uint64_t amount = 0;
+};
+
 /// What a kernel asks of the runtime. `thread` is a thread's linear index in its block.
 struct Services {
   // For every kernel.
@@ -67,6 +77,8 @@ struct Services {
   void (*sleep)(const BlockContext *, std::uint32_t nanoseconds);
   /// Takes a DeviceCommand.
   std::uint64_t (*enqueue)(const BlockContext *, const void *command);
+  /// Adds to a counter, and gives it its slot among BlockContext::tallies.
+  void (*tally)(const BlockContext *, std::uint64_t key, std::uint64_t amount);
 
   // For kernels that run as fibers (Unit::Warp and Unit::Thread).
   /// Waits for every fiber of the block that has not ended. Returns the sum of their `count`s.
@@ -109,6 +121,7 @@ struct BlockContext {
   const std::byte *arguments;
   void *const *variables; ///< The address of each of Module::variables.
   std::byte *shared;
+  Tally *tallies;
   /// The module's constant variables all lie in [constants, constants + constantBytes).
   const std::byte *constants;
   std::uint64_t constantBytes;

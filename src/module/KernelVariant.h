@@ -10,9 +10,17 @@
 
 namespace heddle {
 
-/// An integer that a launch gives to all of its threads.
+/// An integer that a launch gives to all of its threads, or a fact about its pointers.
 struct LaunchValue {
-  enum class Source : std::uint8_t { Argument, GridSize, DynamicSharedBytes };
+  enum class Source : std::uint8_t {
+    Argument,
+    GridSize,
+    DynamicSharedBytes,
+    /// For a pointer among the arguments, a number that it shares with those into the same
+    /// allocation, and with no others. 0 if it might point anywhere.
+    Buffer,
+    OutgrowsCache, ///< 1 if the allocations that the arguments point to do.
+  };
 
   Source source = Source::Argument;
   std::uint8_t bytes = 4;

@@ -1,10 +1,12 @@
 # Every .cu below this folder is a program that exits with 0 if its checks hold. Each is built with
 # `heddle cc`, then run on the reference engine and on the vector engine at each width. It is also
-# built with --via-ptx, and run once more. Lines in a file change that:
+# built with --via-ptx, and run once more. `make conformance` runs it on specialised code too, with
+# the usual strategy and with the most unusual. Lines in a file change that:
 #
 #   // heddle-test: fallback      Some kernel needs the reference engine: use `auto`, not `vector`.
 #   // heddle-test: once          The engine does not matter: one run will do.
 #   // heddle-test: no-ptx        It launches from the device, which --via-ptx must refuse.
+#   // heddle-test: tuned         Its runs on specialised code belong to `make test`.
 #   // heddle-test: flags FLAGS   More arguments for `heddle cc`.
 
 include(CheckCXXSourceRuns)
@@ -56,6 +58,14 @@ foreach(source IN LISTS sources)
   add_program_run(${name} reference --engine reference ${program})
   foreach(width IN LISTS widths)
     add_program_run(${name} ${width} --engine ${engine} --isa ${width} ${program})
+  endforeach()
+
+  foreach(tuning IN ITEMS fix fix,128,31)
+    add_program_run(${name} ${tuning} --engine ${engine} ${program})
+    set_property(TEST ${name}/${tuning} APPEND PROPERTY ENVIRONMENT HEDDLE_TUNE=${tuning})
+    if(NOT "tuned" IN_LIST directives)
+      set_property(TEST ${name}/${tuning} PROPERTY LABELS conformance)
+    endif()
   endforeach()
 
   set(labels cuda)

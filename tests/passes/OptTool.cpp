@@ -41,9 +41,9 @@ struct Options {
   KernelVariant variant;
 };
 
-constexpr std::array<StringLiteral, 3> sourceNames{"argument", "grid", "shared"};
+constexpr std::array<StringLiteral, 5> sourceNames{"argument", "grid", "shared", "buffer", "large"};
 
-/// From SOURCE.PLACE=VALUE. It has four bytes.
+/// From SOURCE.PLACE=VALUE. An integer has four bytes.
 FixedValue parseFixedValue(StringRef text) {
   const auto [name, number] = text.split('=');
   const auto [sourceName, place] = name.split('.');
@@ -52,6 +52,8 @@ FixedValue parseFixedValue(StringRef text) {
   if (source == sourceNames.end() || place.getAsInteger(10, value.which.place) ||
       number.getAsInteger(10, value.bits))
     userError("cannot fix '" + text.str() + "'");
+  if (value.which.source == LaunchValue::Source::Buffer)
+    value.which.bytes = sizeof(void *);
   return value;
 }
 
@@ -162,6 +164,7 @@ private:
         {"expand-phase-barriers", each(expandPhaseBarriers)},
         {"lower-named-barriers", [this] { lowerNamedBarriers(*code, options.variant); }},
         {"call-routines", each(callRoutines, machine)},
+        {"restore-extensions", each(restoreExtensions)},
         {"scalarize-accesses", each(scalarizeAccesses)},
         {"canonicalize", each(canonicalizeControlFlow)},
         {"take-turns",
@@ -193,10 +196,20 @@ private:
              outs() << "; " << kernelName << " stays a warp's code\n";
          }},
         {"bind-remainder", each(bindRemainder)},
-        {"expand-gathers", each(expandGathers, machine)},
+        {"expand-gathers",
+         each([this](Function &function) { expandGathers(function, machine, choices); })},
+        {"separate-buffers", each(separateBuffers, options.variant)},
+        {"find-deferrable-atomics", [this] { findDeferrableAtomics(kernel()); }},
+        {"defer-atomics", [this] { deferAtomics(kernel()); }},
+        {"skip-idle-atomics", each(skipIdleAtomics)},
         {"split-vectors", each(splitVectors, machine)},
         {"bound-warp-loops", each(boundWarpLoops)},
         {"split-loops", each(splitLoops, machine)},
+        {"stream-stores",
+         [this] {
+           if (mayStreamStores(kernel()))
+             streamStores(kernel(), machine, options.variant, choices);
+         }},
         {"widen-masks", each(widenMasks, machine)},
         {"expand-high-products", each(expandHighProducts, machine)},
         {"use-range-instructions", each(useRangeInstructions, machine)},

@@ -1,5 +1,6 @@
 #include "compiler/analysis/AccessGroups.h"
 
+#include "compiler/analysis/Buffers.h"
 #include "compiler/analysis/Polling.h"
 #include "kernel/KernelForm.h"
 
@@ -8,7 +9,7 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
-/// For addresses that vary, and so do not tell a structure's size.
+/// For neighbouring lanes' addresses that are unrelated, and so do not tell a structure's size.
 constexpr std::int64_t maxFieldDistance = 256;
 constexpr std::size_t maxOpenGroups = 32;
 
@@ -30,7 +31,7 @@ std::optional<OpenGroup> describe(Instruction &access, const ShapeAnalysis &shap
   const DataLayout &layout = access.getDataLayout();
   const Shape &shape = shapes.of(address);
   const std::uint64_t size = layout.getTypeStoreSize(getLoadStoreType(&access));
-  const std::int64_t stride = shape.isVarying() ? maxFieldDistance : shape.distance(1);
+  const std::int64_t stride = shape.leader(1) != 0 ? maxFieldDistance : shape.distance(1);
   if (stride <= static_cast<std::int64_t>(size))
     return std::nullopt;
   APInt offset(64, 0);
@@ -64,6 +65,10 @@ bool conflicts(const OpenGroup &open, const Instruction &other) {
     return false;
   if (!getLoadStorePointerOperand(&other) || isSynchronizingAccess(other))
     return true;
+  if (all_of(open.group.members, [&](const AccessGroup::Member &member) {
+        return useDifferentBuffers(*member.access, other);
+      }))
+    return false;
   const unsigned otherSpace = getLoadStoreAddressSpace(&other);
   return otherSpace == open.addressSpace || otherSpace == space::generic ||
          open.addressSpace == space::generic;

@@ -8,6 +8,7 @@
 
 #include "compiler/analysis/DecisiveValues.h"
 
+#include "compiler/analysis/Buffers.h"
 #include "kernel/KernelForm.h"
 
 #include <llvm/ADT/DenseSet.h>
@@ -66,7 +67,8 @@ private:
   void findVarying(Function &kernel) {
     SmallVector<const Instruction *> sources;
     for (const Instruction &instruction : instructions(kernel))
-      if (!isIntegerArithmetic(instruction) && !launchValueOf(&instruction) &&
+      if (!isIntegerArithmetic(instruction) &&
+          (!launchValueOf(&instruction) || instruction.getType()->isPointerTy()) &&
           operationOf(&instruction) != Operation::BlockId &&
           operationOf(&instruction) != Operation::BlockSize && varying.insert(&instruction).second)
         sources.push_back(&instruction);
@@ -103,7 +105,7 @@ private:
 
   void follow(const Instruction &instruction, Role role) {
     if (const std::optional<LaunchValue> value = launchValueOf(&instruction)) {
-      if (role != Index)
+      if (role != Index && value->source != LaunchValue::Source::Buffer)
         found.insert(*value);
     } else if (role == Condition && operationOf(&instruction) == Operation::BlockId) {
       const auto axis = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
@@ -146,8 +148,8 @@ std::optional<LaunchValue> launchValueOf(const Value *value) {
   }
 
   const auto *load = dyn_cast<LoadInst>(value);
-  if (!load || !load->isSimple() || !load->getType()->isIntegerTy() ||
-      load->getType()->getIntegerBitWidth() > 64 || !isKernel(*load->getFunction()))
+  if (!load || !load->isSimple() || !load->getType()->isIntOrPtrTy() ||
+      load->getType()->getScalarSizeInBits() > 64 || !isKernel(*load->getFunction()))
     return std::nullopt;
   const DataLayout &layout = load->getDataLayout();
   APInt offset(layout.getIndexTypeSizeInBits(load->getPointerOperandType()), 0);
@@ -157,7 +159,8 @@ std::optional<LaunchValue> launchValueOf(const Value *value) {
   if (!arguments || offset.isNegative() ||
       offset.getZExtValue() + bytes > arguments->getDereferenceableBytes())
     return std::nullopt;
-  return LaunchValue{Source::Argument, static_cast<std::uint8_t>(bytes),
+  return LaunchValue{load->getType()->isPointerTy() ? Source::Buffer : Source::Argument,
+                     static_cast<std::uint8_t>(bytes),
                      static_cast<std::uint16_t>(offset.getZExtValue())};
 }
 
@@ -169,6 +172,7 @@ std::vector<LaunchValue> findDecisiveValues(Function &kernel) {
   const Search search(kernel);
   std::vector<LaunchValue> values(search.found.begin(), search.found.end());
   values.resize(std::min(values.size(), maxValues));
+  append_range(values, findDecisiveBuffers(kernel));
   return values;
 }
 

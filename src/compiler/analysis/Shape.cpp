@@ -45,7 +45,7 @@ Shape Shape::meet(const Shape &first, const Shape &second) {
 void Shape::refine(PerLane key) {
   if (isVarying())
     return;
-  std::array<std::int64_t, maxLanes> keys{};
+  SmallVector<std::int64_t, maxLanes> keys(laneCount);
   SmallVector<unsigned, maxLanes> found;
   auto before = leaderOf;
   for (unsigned lane = 0; lane < laneCount; ++lane) {

@@ -24,7 +24,7 @@ namespace heddle {
 /// the way, which a scalar test tells at run time; it serves for addresses alone.
 class Shape {
 public:
-  static constexpr unsigned maxLanes = 64;
+  static constexpr unsigned maxLanes = 128;
   using PerLane = llvm::function_ref<std::int64_t(unsigned lane)>;
 
   static Shape uniform(unsigned lanes, unsigned bits);
@@ -64,7 +64,7 @@ public:
   bool operator==(const Shape &) const = default;
 
 private:
-  Shape(unsigned lanes, unsigned bits) : laneCount(lanes), bitWidth(bits) {}
+  Shape(unsigned lanes, unsigned bits) : laneCount(lanes), bitWidth(bits), offsets(lanes) {}
 
   unsigned laneCount;
   unsigned bitWidth;
@@ -73,7 +73,7 @@ private:
   bool spread = false;
   bool guard = false;
   std::array<std::uint8_t, maxLanes> leaderOf{};
-  std::array<std::int64_t, maxLanes> offsets{};
+  llvm::SmallVector<std::int64_t, 32> offsets;
 };
 
 /// Offsets wrap round as the values do.

@@ -150,7 +150,7 @@ std::optional<Shape> Rules::ofConstants() const {
       }))
     return std::nullopt;
 
-  std::array<std::int64_t, Shape::maxLanes> results{};
+  SmallVector<std::int64_t, Shape::maxLanes> results(lanes);
   for (unsigned lane = 0; lane < lanes; ++lane) {
     SmallVector<Constant *> operands;
     for (Value *value : instruction.operands())
@@ -254,7 +254,7 @@ Shape Rules::ofAddress() const {
 
   Shape shape = uniform();
   bool guarded = false;
-  std::array<std::int64_t, Shape::maxLanes> offsets{};
+  SmallVector<std::int64_t, Shape::maxLanes> offsets(lanes);
   for (const auto &[value, scale] : terms) {
     const Shape &term = shapeOf(value);
     if (term.bits() != bits)

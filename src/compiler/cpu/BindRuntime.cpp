@@ -14,13 +14,13 @@
 // Pointers keep their address spaces, which tell that they do not alias. In every space a pointer
 // is the host's address; only as an integer is it an offset in its window.
 
+#include "compiler/cpu/ContextBuilder.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/vector/LaneMemory.h"
 #include "kernel/FlatAddresses.h"
 #include "kernel/KernelForm.h"
 
 #include <fmt/format.h>
-#include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
@@ -34,59 +34,6 @@ namespace {
 
 using abi::BlockContext;
 using abi::Services;
-
-/// Builds reads of a bound function's context.
-class ContextBuilder : public IRBuilder<> {
-public:
-  explicit ContextBuilder(Instruction *before)
-      : IRBuilder(before), context(before->getFunction()->getArg(0)) {}
-
-  Value *readAt(Value *base, std::size_t offset, Type *type) {
-    LoadInst *load = CreateLoad(type, CreateConstInBoundsGEP1_64(getInt8Ty(), base, offset));
-    load->setMetadata(LLVMContext::MD_invariant_load, MDNode::get(getContext(), {}));
-    return load;
-  }
-  Value *read(std::size_t offset, Type *type) { return readAt(context, offset, type); }
-
-  CallInst *callService(std::size_t offset, Type *result, ArrayRef<Value *> operands) {
-    SmallVector<Value *> arguments{context};
-    append_range(arguments, operands);
-    auto types = map_to_vector(arguments, [](Value *argument) { return argument->getType(); });
-    Value *service = readAt(read(offsetof(BlockContext, services), getPtrTy()), offset, getPtrTy());
-    return CreateCall(FunctionType::get(result, types, false), service, arguments);
-  }
-
-  /// Null for the spaces whose addresses are the host's.
-  Value *windowBase(unsigned addressSpace) {
-    switch (addressSpace) {
-    case space::shared:
-      return read(offsetof(BlockContext, shared), getPtrTy(addressSpace));
-    case space::constant:
-      return read(offsetof(BlockContext, constants), getPtrTy(addressSpace));
-    case space::local:
-      return read(offsetof(BlockContext, stacks), getPtrTy(addressSpace));
-    default:
-      return nullptr;
-    }
-  }
-
-  Value *isInSpace(unsigned addressSpace, Value *pointer) {
-    Value *base = windowBase(addressSpace);
-    if (!base)
-      return CreateNot(
-          CreateOr({isInSpace(space::shared, pointer), isInSpace(space::constant, pointer),
-                    isInSpace(space::local, pointer)}));
-    Value *size = addressSpace == space::shared ? getInt64(abi::sharedWindowBytes)
-                  : addressSpace == space::constant
-                      ? read(offsetof(BlockContext, constantBytes), getInt64Ty())
-                      : read(offsetof(BlockContext, stackBytes), getInt64Ty());
-    return CreateICmpULT(
-        CreateSub(CreatePtrToInt(pointer, getInt64Ty()), CreatePtrToInt(base, getInt64Ty())), size);
-  }
-
-private:
-  Value *context;
-};
 
 /// Gives every function the context and the thread's index as its first parameters.
 Function &passContext(Function &kernel) {

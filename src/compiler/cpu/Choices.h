@@ -10,8 +10,11 @@ namespace heddle {
 
 /// The flags of Strategy::order. Each departs from what the compiler would do.
 enum class Departure : std::uint8_t {
-  LockstepLoops = 1,   ///< No loop runs lane by lane.
-  InterleavedWarps = 2 ///< Warps take turns in the loops that stride through memory.
+  LockstepLoops = 1,    ///< The loops that do little but gather stay in lockstep.
+  InterleavedWarps = 2, ///< Warps take turns in the loops that stride through memory.
+  ScalarLoops = 4,      ///< Other loops that diverge and gather run lane by lane.
+  OtherStores = 8,      ///< Results go through the cache and not past it, or the reverse.
+  OtherGathers = 16,    ///< Gathers are scalar accesses and not one instruction, or the reverse.
 };
 
 /// Answers from a strategy, and collects those that would have changed the code.
@@ -20,9 +23,9 @@ public:
   explicit Choices(Strategy taken) : taken(taken) {}
 
   /// Ask only where the answer matters.
-  [[nodiscard]] bool departs(Departure departure) {
+  [[nodiscard]] bool departs(Departure departure, bool isWorthTiming = true) {
     const auto flag = static_cast<std::uint8_t>(departure);
-    open |= flag;
+    open |= isWorthTiming ? flag : 0;
     return (taken.order & flag) != 0;
   }
 

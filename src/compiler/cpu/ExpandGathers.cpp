@@ -23,7 +23,7 @@ using namespace llvm;
 
 namespace heddle {
 
-void expandGathers(Function &function, const Machine &machine) {
+void expandGathers(Function &function, const Machine &machine, Choices &choices) {
   SmallVector<WeakTrackingVH> unused;
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     auto *access = dyn_cast<IntrinsicInst>(&instruction);
@@ -32,7 +32,9 @@ void expandGathers(Function &function, const Machine &machine) {
       continue;
     const unsigned addressIndex = id == Intrinsic::masked_gather ? 0 : 1;
     Type *type = addressIndex == 0 ? access->getType() : access->getOperand(0)->getType();
-    if (machine.hasFastGather(function.getDataLayout().getTypeStoreSize(type->getScalarType())))
+    const unsigned bytes = function.getDataLayout().getTypeStoreSize(type->getScalarType());
+    if (machine.hasGather(bytes) &&
+        machine.hasFastGather(bytes) != choices.departs(Departure::OtherGathers))
       continue;
 
     Value *addresses = access->getOperand(addressIndex);

@@ -48,6 +48,16 @@ llvm::Function &bindRuntime(llvm::Function &kernel, const Module &module);
 /// Binds what loopOverWarps has added, and the barriers that it has not removed.
 void bindRemainder(llvm::Function &function);
 
+// DeferAtomics.cpp
+/// Marks them, in a thread's code whose buffers have been separated. The kernel must not poll.
+void findDeferrableAtomics(llvm::Function &kernel);
+[[nodiscard]] bool isDeferred(const llvm::Instruction &atomic);
+/// For a kernel that is bound to the runtime.
+void deferAtomics(llvm::Function &kernel);
+
+// SkipIdleAtomics.cpp
+void skipIdleAtomics(llvm::Function &function);
+
 // InterleaveWarps.cpp
 /// Returns whether the kernel now has yields, which only loopOverWarps understands.
 bool interleaveWarps(llvm::Function &kernel, unsigned lanes, Choices &choices);
@@ -60,7 +70,7 @@ bool interleaveWarps(llvm::Function &kernel, unsigned lanes, Choices &choices);
 bool loopOverWarps(llvm::Function &kernel, unsigned lanes, const KernelVariant &variant);
 
 // ExpandGathers.cpp and SplitVectors.cpp, in that order.
-void expandGathers(llvm::Function &function, const Machine &machine);
+void expandGathers(llvm::Function &function, const Machine &machine, Choices &choices);
 void splitVectors(llvm::Function &function, const Machine &machine);
 
 // SplitLoops.cpp. Vectors must be split into registers.
@@ -68,6 +78,12 @@ void splitLoops(llvm::Function &function, const Machine &machine);
 
 // BoundWarpLoops.cpp
 void boundWarpLoops(llvm::Function &kernel);
+
+// StreamStores.cpp
+/// Whether streamStores may run later, and might find anything. For a thread's code.
+[[nodiscard]] bool mayStreamStores(llvm::Function &kernel);
+void streamStores(llvm::Function &kernel, const Machine &machine, const KernelVariant &variant,
+                  Choices &choices);
 
 // WidenMasks.cpp and SplitShuffles.cpp. LLVM's optimiser would undo them.
 void widenMasks(llvm::Function &function, const Machine &machine);

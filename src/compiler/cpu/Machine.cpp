@@ -68,9 +68,9 @@ Machine::Machine(Isa isa) : level(isa) {
 StringRef Machine::name() const { return levelOf(level).name; }
 unsigned Machine::vectorBytes() const { return levelOf(level).vectorBytes; }
 
-/// AMD's CPUs run gathers and scatters from microcode, several times slower than scalar accesses.
+/// Zen 4 runs gathers and scatters from microcode, and scalar accesses are faster.
 bool Machine::hasFastGather(unsigned elementBytes) const {
-  return hasMaskRegisters() && elementBytes >= 4 && !sys::getHostCPUName().starts_with("znver");
+  return hasGather(elementBytes) && sys::getHostCPUName() != "znver4";
 }
 
 bool Machine::convertsHalves() const {

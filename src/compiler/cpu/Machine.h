@@ -25,6 +25,9 @@ public:
     return hasMaskRegisters() || (level == Isa::Avx2 && elementBytes >= 4);
   }
 
+  [[nodiscard]] bool hasGather(unsigned elementBytes) const {
+    return hasMaskRegisters() && elementBytes >= 4;
+  }
   [[nodiscard]] bool hasFastGather(unsigned elementBytes) const;
   /// Whether it has instructions that convert between f16 and f32.
   [[nodiscard]] bool convertsHalves() const;

@@ -98,16 +98,21 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     if (foldSpaceTests(function))
       optimizeForGpu(function, simplifyThread);
   });
-  const std::vector<LaunchValue> decisive = findDecisiveValues(*kernel);
+  std::vector<LaunchValue> decisive = findDecisiveValues(*kernel);
+  const bool mayStream = mayStreamStores(*kernel);
+  if (mayStream)
+    decisive.push_back({LaunchValue::Source::OutgrowsCache});
   if (!variant.fixed.empty())
     stages.run("specialize-arguments", [&](Function &function) {
       specializeArguments(function, variant);
+      separateBuffers(function, variant);
       optimizeForGpu(function, simplifyThread);
     });
   const bool hasNamedBarriers = lowerNamedBarriers(code, variant);
   stages.reached("scalar");
 
   stages.run("expand-memory-intrinsics", expandMemoryIntrinsics);
+  stages.run("restore-extensions", restoreExtensions);
   stages.run("scalarize-accesses", scalarizeAccesses);
   stages.run("scalarize",
              [](Function &function) { optimizeForGpu(function, "scalarizer,instsimplify"); });
@@ -143,6 +148,8 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     separateExits(*kernel);
     checkMeetings(*kernel);
     lanes = needsFibers ? abi::warpSize : choices.chooseLanes(rankLanes(*kernel, machine, variant));
+    if (!needsFibers)
+      findDeferrableAtomics(*kernel);
     outlineScalarLoops(*kernel, lanes, choices, remarks);
     stages.run("lay-out-private",
                [&](Function &function) { layOutPrivateMemory(function, lanes); });
@@ -153,6 +160,7 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
       cloneForFullWarps(*kernel, lanes);
     stages.reached("canonical");
     kernel = &vectorize(*kernel, lanes, machine, variant, remarks);
+    inlineScalarLoops(code);
   } else {
     stages.run("call-routines", [&](Function &function) { callRoutines(function, machine); });
     stages.run("insert-steps", insertSteps);
@@ -183,13 +191,18 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.reached("block");
 
   if (isVector) {
-    stages.run("expand-gathers", [&](Function &function) { expandGathers(function, machine); });
+    stages.run("expand-gathers",
+               [&](Function &function) { expandGathers(function, machine, choices); });
     stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
     stages.run("simplify-block", [&](Function &function) {
       optimizeForCpu(function, simplifyBlock, machine.target());
     });
+    deferAtomics(*kernel);
+    stages.run("skip-idle-atomics", skipIdleAtomics);
     stages.run("bound-warp-loops", boundWarpLoops);
     stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
+    if (mayStream)
+      streamStores(*kernel, machine, variant, choices);
     stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
     stages.run("expand-high-products",
                [&](Function &function) { expandHighProducts(function, machine); });

@@ -36,9 +36,13 @@ public:
                                                 getLoadStorePointerOperand(&access), offset);
     const Align alignment = std::min(commonAlignment(getLoadStoreAlignment(&access), offset),
                                      layout.getABITypeAlign(type));
+    Instruction *part = nullptr;
     if (value)
-      return builder.CreateAlignedStore(value, address, alignment, access.isVolatile());
-    return builder.CreateAlignedLoad(type, address, alignment, access.isVolatile());
+      part = builder.CreateAlignedStore(value, address, alignment, access.isVolatile());
+    else
+      part = builder.CreateAlignedLoad(type, address, alignment, access.isVolatile());
+    part->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+    return part;
   }
 
 private:

@@ -53,7 +53,8 @@ void specializeArguments(Function &function, const KernelVariant &variant) {
   };
 
   for (Instruction &instruction : make_early_inc_range(instructions(function)))
-    if (const auto bits = bitsOf(launchValueOf(&instruction))) {
+    if (const auto bits = bitsOf(launchValueOf(&instruction));
+        bits && instruction.getType()->isIntegerTy()) {
       const APInt value = APInt(64, *bits).trunc(instruction.getType()->getIntegerBitWidth());
       replaceInstruction(instruction, ConstantInt::get(instruction.getType(), value));
     }

@@ -41,9 +41,11 @@ bool recoverPointers(llvm::Function &function);
 void fuseProducts(llvm::Function &function);
 void specializeShape(llvm::Function &function, const KernelVariant &variant);
 void specializeArguments(llvm::Function &function, const KernelVariant &variant);
+void separateBuffers(llvm::Function &function, const KernelVariant &variant);
 /// Returns whether it folded any.
 bool foldSpaceTests(llvm::Function &function);
 void expandMemoryIntrinsics(llvm::Function &function);
+void restoreExtensions(llvm::Function &function);
 void scalarizeAccesses(llvm::Function &function);
 void canonicalizeControlFlow(llvm::Function &function);
 void layOutPrivateMemory(llvm::Function &function, unsigned lanes);

@@ -8,7 +8,7 @@ heddle_component(heddle-device-cpu
     CpuVirtualMemory.cpp FaultHandler.cpp FiberBlock.cpp FreeRanges.cpp Health.cpp Heap.cpp HostProperties.cpp
     GridQueues.cpp KernelLoader.cpp LaunchJob.cpp LaunchTree.cpp Mapping.cpp NamedBarriers.cpp
     PoolMutex.cpp PrintFormat.cpp RoutineJob.cpp Scheduler.cpp
-    Services.cpp SharedFile.cpp Stacks.cpp Tasks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
+    Services.cpp SharedFile.cpp Stacks.cpp Tallies.cpp Tasks.cpp Transfer.cpp WarpMeetings.cpp WorkerPool.cpp
     Workspace.cpp
-    BackgroundLoading.cpp Explain.cpp tuning/Race.cpp tuning/TunedLaunch.cpp tuning/Tuner.cpp tuning/Verdict.cpp
+    BackgroundLoading.cpp Explain.cpp tuning/LaunchInputs.cpp tuning/Race.cpp tuning/TunedLaunch.cpp tuning/Tuner.cpp tuning/Verdict.cpp
   USES heddle-device-interface Boost::context Threads::Threads)

@@ -96,6 +96,8 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
   return {.health = scope,
           .heap = heap,
           .output = output,
+          .memory = ownMemory,
+          .cacheBytes = ownProperties.cacheBytes,
           .module = module.shared_from_this(),
           .bindings = std::move(bindings),
           .kernelName = kernel.description().name,

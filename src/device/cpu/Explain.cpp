@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 namespace heddle::device::cpu {
@@ -48,9 +49,18 @@ void explainVariant(const KernelSource &kernel, const KernelVariant &variant,
     next = remarks.emplace(next, note);
   std::vector<std::string> values;
   values.reserve(variant.fixed.size());
-  for (const FixedValue &value : variant.fixed)
-    values.push_back(
-        fmt::format("{} = {}", nameOf(value.which, kernel.description), numberOf(value)));
+  std::set<std::uint64_t> buffers;
+  for (const FixedValue &value : variant.fixed) {
+    if (value.which.source < LaunchValue::Source::Buffer)
+      values.push_back(
+          fmt::format("{} = {}", nameOf(value.which, kernel.description), numberOf(value)));
+    else if (value.bits != 0 && value.which.source == LaunchValue::Source::Buffer)
+      buffers.insert(value.bits);
+    else if (value.bits != 0)
+      values.emplace_back("more data than the cache holds");
+  }
+  if (buffers.size() > 1)
+    values.push_back(fmt::format("{} separate buffers", buffers.size()));
   if (!values.empty())
     next = remarks.insert(next, fmt::format("specialised on {}", fmt::join(values, ", ")));
   if (image.provisional != 0)

@@ -19,10 +19,10 @@ public:
         // Blocks that ran side by side would not give the same result twice.
         maxThreads(plan.seed ? 1 : plan.context.workerCount) {
     if (plan.tuner != nullptr)
-      tuned.emplace(
-          *plan.tuner, plan.image,
-          LaunchInputs{plan.arguments, plan.context.gridSize, plan.context.dynamicSharedBytes},
-          maxThreads);
+      tuned.emplace(*plan.tuner, plan.image,
+                    LaunchInputs{plan.arguments, plan.context.gridSize,
+                                 plan.context.dynamicSharedBytes, &plan.memory, plan.cacheBytes},
+                    maxThreads);
   }
 
   std::size_t heldBytes() const final { return plan.arguments.size(); }
@@ -73,6 +73,7 @@ private:
       runWholeBlocks(workspace, blocks);
     else
       runFiberBlocks(workspace, blocks);
+    workspace.tallies().settle();
   }
 
   /// The hot path: one change of stack, then one call a block.

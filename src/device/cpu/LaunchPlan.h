@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "device/Memory.h"
 #include "device/cpu/GridBarrier.h"
 #include "device/cpu/Health.h"
 #include "device/cpu/Heap.h"
@@ -25,6 +26,8 @@ struct LaunchPlan {
   Health &health;
   Heap &heap;
   PrintBuffer &output;
+  const Memory &memory;
+  std::size_t cacheBytes;
 
   // These keep alive what the other members point to.
   std::shared_ptr<const void> module;

@@ -152,6 +152,8 @@ const abi::Services services{
     .nanoseconds = nanoseconds,
     .sleep = sleep,
     .enqueue = enqueue,
+    .tally = [](const BlockContext *context, std::uint64_t key,
+                std::uint64_t amount) { Workspace::of(context).tallies().begin(key, amount); },
     .barrier = [](const BlockContext *context,
                   std::uint32_t count) { return fibersOf(context).barrier(count); },
     .barrierAmong =

@@ -35,6 +35,7 @@ void Workspace::bind(const LaunchPlan &plan, unsigned workerId) {
   ownContext.services = &services;
   ownContext.arguments = arguments;
   ownContext.shared = &windows.bytes()[sharedOffset];
+  ownContext.tallies = ownTallies.data();
   ownContext.workerId = workerId;
   makeRoomFor(plan.image);
 }

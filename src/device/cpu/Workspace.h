@@ -8,6 +8,7 @@
 #include "device/cpu/FiberBlock.h"
 #include "device/cpu/LaunchPlan.h"
 #include "device/cpu/Stacks.h"
+#include "device/cpu/Tallies.h"
 
 #include <array>
 #include <memory>
@@ -67,6 +68,7 @@ public:
   [[nodiscard]] const abi::BlockContext &context() const { return ownContext; }
   [[nodiscard]] std::span<std::byte> stack(unsigned index) const { return (*currentStacks)[index]; }
   [[nodiscard]] FiberBlock &fibers() { return fiberBlock; }
+  [[nodiscard]] Tallies &tallies() { return ownTallies; }
   /// Empty text for a service to build in. It is not lost if the service faults.
   [[nodiscard]] std::string &scratchText();
 
@@ -88,6 +90,7 @@ private:
   Stacks *currentStacks = nullptr;
   FiberBlock fiberBlock{*this};
   std::string text;
+  Tallies ownTallies;
 
   Fiber *running = nullptr;
   Status fault = Status::Success;

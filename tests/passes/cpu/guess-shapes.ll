@@ -35,7 +35,7 @@ define ptx_kernel void @clamped(ptr %p, ptr %q, i32 %last) {
 ; Only an address can test its guard.
 ; CHECK-LABEL: @no_address(
 ; CHECK-NOT: udiv i32
-; CHECK: fdiv <8 x double>
+; CHECK: fmul <8 x double>
 define ptx_kernel void @no_address(ptr %p, i32 %width) {
   %x = call i32 @heddle.thread.index()
   %row = udiv i32 %x, %width

@@ -1,9 +1,42 @@
 ; RUN: heddle-opt canonicalize,outline-scalar-loops %s | FileCheck %s
+; RUN: heddle-opt canonicalize,outline-scalar-loops --order 5 %s | FileCheck %s --check-prefix=OTHER
 
-; Each lane walks a list of its own.
+; CHECK-LABEL: define ptx_kernel void @sparse_row(
+; CHECK-NOT: = load float, ptr %a
+; CHECK: call void @sparse_row.loop(
+; CHECK: define internal void @sparse_row.loop(
+; CHECK-NOT: store
+; CHECK: br i1
+; CHECK: store float
+; OTHER-LABEL: define ptx_kernel void @sparse_row(
+; OTHER: = load float, ptr %a
+define ptx_kernel void @sparse_row(ptr %starts, ptr %values, i64 %end) {
+entry:
+  %thread = call i32 @heddle.thread.index()
+  %index = zext i32 %thread to i64
+  %own = getelementptr i64, ptr %starts, i64 %index
+  %first = load i64, ptr %own
+  br label %loop
+loop:
+  %i = phi i64 [ %first, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %total, %loop ]
+  %a = getelementptr float, ptr %values, i64 %i
+  %v = load float, ptr %a
+  %total = fadd float %sum, %v
+  %next = add i64 %i, 1
+  %ends = icmp eq i64 %next, %end
+  br i1 %ends, label %done, label %loop
+done:
+  store float %total, ptr %own
+  ret void
+}
+
+; Each lane walks a list of its own, and would wait for each load.
 ; CHECK-LABEL: define ptx_kernel void @chase(
-; CHECK-NOT: = load ptr, ptr %node
-; CHECK: call void @chase.loop(
+; CHECK: = load ptr, ptr %node
+; OTHER-LABEL: define ptx_kernel void @chase(
+; OTHER-NOT: = load ptr, ptr %node
+; OTHER: call void @chase.loop(
 define ptx_kernel void @chase(ptr %heads) {
 entry:
   %thread = call i32 @heddle.thread.index()

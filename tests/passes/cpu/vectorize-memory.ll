@@ -108,3 +108,17 @@ define ptx_kernel void @gathered(ptr %p) {
   store float %w, ptr %a
   ret void
 }
+
+; Six fields are parted into the even and the odd first, which all of them share.
+; CHECK-LABEL: @six_fields(
+; CHECK: [[EVEN:%.+]] = shufflevector <48 x float> {{.*}} <24 x i32> <i32 0, i32 2, i32 4,
+; CHECK: shufflevector <24 x float> [[EVEN]], {{.*}} <i32 0, i32 3, i32 6,
+define ptx_kernel void @six_fields(ptr %p, ptr %q) {
+  %x = call i32 @heddle.thread.index()
+  %index = zext i32 %x to i64
+  %first = getelementptr [6 x float], ptr %p, i64 %index
+  %v = load float, ptr %first
+  %a = getelementptr float, ptr %q, i64 %index
+  store float %v, ptr %a
+  ret void
+}

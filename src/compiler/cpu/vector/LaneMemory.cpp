@@ -4,6 +4,8 @@
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
+#include <numeric>
+
 using namespace llvm;
 
 namespace heddle {
@@ -32,6 +34,53 @@ Value *concatenate(LaneBuilder &builder, ArrayRef<Value *> pieces) {
   for (Value *piece : pieces.drop_front())
     whole = concatenateVectors(builder, {whole, piece});
   return whole;
+}
+
+/// The step between `places`, if they have one.
+std::optional<int> strideOf(ArrayRef<int> places) {
+  const int stride = places[1] - places[0];
+  const bool isEven = all_of(enumerate(places), [&](auto place) {
+    return place.value() >= 0 && place.value() == places[0] + (stride * int(place.index()));
+  });
+  return isEven ? std::optional(stride) : std::nullopt;
+}
+
+/// Picks elements. An even stride is halved first, in steps that all fields share.
+Value *pick(LaneBuilder &builder, Value *vector, SmallVector<int, 32> places) {
+  for (int stride = strideOf(places).value_or(0);
+       stride > 2 && stride % 2 == 0 && lengthOf(vector) % 2 == 0; stride /= 2) {
+    vector = builder.CreateShuffleVector(
+        vector, createStrideMask(places.front() % 2, 2, lengthOf(vector) / 2));
+    for (int &place : places)
+      place /= 2;
+  }
+  return builder.CreateShuffleVector(vector, places);
+}
+
+/// The reverse, for all the fields of a structure in their order.
+Value *interleave(LaneBuilder &builder, ArrayRef<Value *> fields) {
+  if (fields.size() == 1)
+    return fields.front();
+  if (fields.size() % 2 != 0)
+    return builder.CreateShuffleVector(concatenate(builder, fields),
+                                       createInterleaveMask(builder.lanes, fields.size()));
+  std::array<Parts, 2> halves;
+  for (auto [index, field] : enumerate(fields))
+    halves.at(index % 2).push_back(field);
+  Value *even = interleave(builder, halves[0]);
+  return builder.CreateShuffleVector(even, interleave(builder, halves[1]),
+                                     createInterleaveMask(lengthOf(even), 2));
+}
+
+/// The fields in their order in memory, if the span is an array of structures with no others.
+std::optional<Parts> wholeStructures(const Span &span, ArrayRef<Value *> fields) {
+  Parts ordered(fields.size());
+  for (auto [places, field] : zip_equal(span.places, fields)) {
+    if (strideOf(places) != fields.size() || std::cmp_greater_equal(places.front(), fields.size()))
+      return std::nullopt;
+    ordered[places.front()] = field;
+  }
+  return ordered;
 }
 
 bool hasRepeats(const Span &span) {
@@ -101,7 +150,7 @@ Parts LaneMemory::load(ArrayRef<Span> spans, ArrayRef<Value *> leaders) {
     Value *loaded = loadSpan(span, builder.CreatePtrAdd(leader, builder.getInt64(span.start)),
                              spans.size() == 1);
     for (auto [field, places] : zip_equal(fields, span.places)) {
-      Value *ours = builder.CreateShuffleVector(loaded, places);
+      Value *ours = pick(builder, loaded, places);
       auto blend = map_to_vector(seq<int>(builder.lanes), [&](int lane) {
         return places[lane] < 0 ? lane : lane + static_cast<int>(builder.lanes);
       });
@@ -148,6 +197,10 @@ void LaneMemory::store(ArrayRef<Span> spans, ArrayRef<Value *> leaders, ArrayRef
       for (auto [lane, place] : enumerate(places))
         if (place >= 0)
           sources[place] = static_cast<int>((field * builder.lanes) + lane);
+    if (const std::optional<Parts> ordered = wholeStructures(span, fields)) {
+      all = interleave(builder, *ordered);
+      std::iota(sources.begin(), sources.begin() + span.elements, 0);
+    }
     for (auto [first, length] : piecesOf(sources.size()))
       maskedStore(
           builder.CreatePtrAdd(leader, builder.getInt64(span.start + (first * elementBytes))),
@@ -164,33 +217,46 @@ unsigned LaneMemory::paddedLength(const Span &span) const {
 
 /// The elements that an active lane accesses.
 Value *LaneMemory::elementMask(const Span &span, unsigned first, unsigned length) {
-  SmallVector<std::uint64_t> users(length, 0);
+  SmallVector<SmallVector<unsigned, 1>> users(length);
   for (const auto &field : span.places)
     for (auto [lane, place] : enumerate(field))
       if (place >= 0 && unsigned(place) >= first && place - first < length)
-        users[place - first] |= std::uint64_t{1} << lane;
+        users[place - first].push_back(lane);
 
   const bool isRun = all_of(enumerate(users), [&](auto entry) {
-    return span.leader + entry.index() < builder.lanes &&
-           entry.value() == std::uint64_t{1} << (span.leader + entry.index());
+    return entry.value().size() == 1 && entry.value().front() == span.leader + entry.index();
   });
   if (isRun)
     return builder.CreateShuffleVector(mask, createSequentialMask(span.leader, length, 0));
-  if (all_of(users, [](std::uint64_t lanes) { return popcount(lanes) <= 1; }) && length > 1 &&
+  if (all_of(users, [](const auto &lanes) { return lanes.size() <= 1; }) && length > 1 &&
       !machine.hasMaskRegisters() && length <= builder.lanes)
-    return builder.CreateShuffleVector(mask, Constant::getNullValue(mask->getType()),
-                                       map_to_vector(users, [&](std::uint64_t lanes) {
-                                         return static_cast<int>(lanes == 0 ? builder.lanes
-                                                                            : countr_zero(lanes));
-                                       }));
+    return builder.CreateShuffleVector(
+        mask, Constant::getNullValue(mask->getType()), map_to_vector(users, [&](const auto &lanes) {
+          return static_cast<int>(lanes.empty() ? builder.lanes : lanes.front());
+        }));
 
-  Type *word = builder.getIntNTy(std::max(builder.lanes, std::min(elementBytes * 8, 32U)));
-  Value *bits = isFull(mask) ? Constant::getAllOnesValue(word)
-                             : builder.CreateZExt(builder.bitsOf(mask), word);
-  Constant *wanted = ConstantVector::get(
-      map_to_vector(users, [&](std::uint64_t lanes) { return ConstantInt::get(word, lanes); }));
-  return builder.CreateIsNotNull(
-      builder.CreateAnd(builder.CreateVectorSplat(length, bits), wanted));
+  // Each element tests its users' bits, in a word of the mask at a time.
+  const unsigned step = std::min(builder.lanes, 32U);
+  Type *word = builder.getIntNTy(std::max(step, std::min(elementBytes * 8, 32U)));
+  Value *found = Constant::getNullValue(FixedVectorType::get(word, length));
+  for (unsigned lowest = 0; lowest < builder.lanes; lowest += step) {
+    Constant *wanted = ConstantVector::get(map_to_vector(users, [&](const auto &lanes) {
+      std::uint64_t bits = 0;
+      for (const unsigned lane : lanes)
+        bits |= lane - lowest < step ? std::uint64_t{1} << (lane - lowest) : 0;
+      return ConstantInt::get(word, bits);
+    }));
+    if (wanted->isNullValue())
+      continue;
+    Value *bits = isFull(mask)
+                      ? Constant::getAllOnesValue(word)
+                      : builder.CreateZExt(builder.bitsOf(builder.CreateShuffleVector(
+                                               mask, createSequentialMask(lowest, step, 0))),
+                                           word);
+    found =
+        builder.CreateOr(builder.CreateAnd(builder.CreateVectorSplat(length, bits), wanted), found);
+  }
+  return builder.CreateIsNotNull(found);
 }
 
 Value *LaneMemory::maskedLoad(Value *address, Value *elements) {

@@ -53,8 +53,8 @@ LaneScalars scalarsOf(LaneBuilder &builder, Value *vector, Value *mask) {
   if (Value *scalar = getSplatValue(vector))
     return [scalar](unsigned) { return scalar; };
   vector = fillInactive(builder, vector, mask);
-  if (auto *known = dyn_cast<Constant>(vector))
-    return [known](unsigned lane) { return known->getAggregateElement(lane); };
+  if (isa<Constant>(vector))
+    return [&builder, vector](unsigned lane) { return builder.CreateExtractElement(vector, lane); };
   AllocaInst *table = builder.createScratch(vector->getType());
   // Volatile, or the back end would see through it and extract the elements after all.
   builder.CreateAlignedStore(vector, table, table->getAlign(), true);

@@ -238,9 +238,11 @@ void Linearizer::send(unsigned from, unsigned to, Value *lanes) {
   const bool othersWait = is_contained(schedule.waiting(from), to);
   AllocaInst *arrived = places[to].arrived;
   builder.CreateStore(othersWait ? builder.CreateOr(read(arrived), lanes) : lanes, arrived);
+  // The block's other lanes assign again if they ever come, so the blend need not wait for a
+  // branch.
   for (PHINode &phi : order.blocks()[to]->phis())
     assignPhi(phi, phi.getIncomingValueForBlock(order.blocks()[from]),
-              othersWait ? lanes : nullptr);
+              othersWait ? places[from].mask : nullptr);
 }
 
 /// Goes on to the first block with lanes, once those of `from` have been sent to `targets`.

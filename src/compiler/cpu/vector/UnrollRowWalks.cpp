@@ -17,10 +17,12 @@
 
 #include <llvm/Analysis/ScalarEvolutionExpressions.h>
 #include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/PatternMatch.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 #include <llvm/Transforms/Utils/ScalarEvolutionExpander.h>
 
 using namespace llvm;
+using namespace llvm::PatternMatch;
 
 namespace heddle {
 namespace {
@@ -50,10 +52,35 @@ SmallVector<Instruction *> findCandidates(const Loop &loop, const ShapeAnalysis 
   return gathers;
 }
 
+/// Extends the terms of a sum that cannot overflow, as LLVM sees its steps only then.
+const SCEV *extendTerms(Value *value, bool isSigned, Type *wide, ScalarEvolution &evolution) {
+  Value *left = nullptr;
+  Value *right = nullptr;
+  auto extend = [&](Value *term) {
+    const SCEV *narrow = evolution.getSCEV(term);
+    return isSigned ? evolution.getSignExtendExpr(narrow, wide)
+                    : evolution.getZeroExtendExpr(narrow, wide);
+  };
+  const bool isSum = isSigned ? match(value, m_NSWAddLike(m_Value(left), m_Value(right)))
+                              : match(value, m_NUWAddLike(m_Value(left), m_Value(right)));
+  return isSum ? evolution.getAddExpr(extend(left), extend(right)) : extend(value);
+}
+
+const SCEV *evolutionOf(Value *address, ScalarEvolution &evolution) {
+  const SCEV *plain = evolution.getSCEV(address);
+  auto *element = dyn_cast<GEPOperator>(address);
+  if (isa<SCEVAddRecExpr>(plain) || !element || element->getNumIndices() != 1 ||
+      !isa<SExtInst, ZExtInst>(element->getOperand(1)))
+    return plain;
+  auto *index = cast<CastInst>(element->getOperand(1));
+  return evolution.getGEPExpr(element, {extendTerms(index->getOperand(0), isa<SExtInst>(index),
+                                                    index->getType(), evolution)});
+}
+
 /// Gives the access a pointer of its own that steps from element to element, if it does so.
 bool stepByPointer(Instruction &access, const Loop &loop, ScalarEvolution &evolution) {
   const unsigned operand = isa<StoreInst>(access) ? 1 : 0;
-  const auto *walk = dyn_cast<SCEVAddRecExpr>(evolution.getSCEV(access.getOperand(operand)));
+  const auto *walk = dyn_cast<SCEVAddRecExpr>(evolutionOf(access.getOperand(operand), evolution));
   const auto *step = walk && walk->getLoop() == &loop
                          ? dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution))
                          : nullptr;

@@ -26,6 +26,8 @@ void cloneForFullWarps(llvm::Function &kernel, unsigned lanes);
 void outlineScalarLoops(llvm::Function &kernel, unsigned lanes, Choices &choices, Remarks &remarks);
 /// Whether outlineScalarLoops made the function, or it only computes and is marked as cold.
 [[nodiscard]] bool isScalar(const llvm::Function &function);
+/// Puts those functions back, once the code round them is a warp's.
+void inlineScalarLoops(llvm::Module &code);
 
 /// Replaces every function of the kernel's module but the scalar ones, and returns the new kernel.
 /// Afterwards Operation::ThreadIndex is the index of the warp's first thread. The functions must be

@@ -366,8 +366,20 @@ Value *Widener::divide(Instruction &division) {
     Value *left = builder.CreateIntCast(dividend, words, asSigned);
     Value *right = builder.CreateIntCast(divisor, words, asSigned);
     const auto toReal = asSigned ? Instruction::SIToFP : Instruction::UIToFP;
-    Value *ratio = builder.CreateFDiv(builder.CreateCast(toReal, left, reals),
-                                      builder.CreateCast(toReal, right, reals));
+    Value *ratio = builder.CreateCast(toReal, left, reals);
+    if (isUniform(division.getOperand(1))) {
+      // A little too large, so that no whole quotient rounds down.
+      Value *reciprocal = builder.CreateFDiv(
+          ConstantFP::get(builder.getDoubleTy(), 1 + 0x1p-50),
+          builder.CreateCast(
+              toReal,
+              builder.CreateIntCast(builder.CreateFreeze(scalar(division.getOperand(1))),
+                                    builder.getInt32Ty(), asSigned),
+              builder.getDoubleTy()));
+      ratio = builder.CreateFMul(ratio, builder.splat(reciprocal));
+    } else {
+      ratio = builder.CreateFDiv(ratio, builder.CreateCast(toReal, right, reals));
+    }
     Value *result = builder.CreateFreeze(
         builder.CreateCast(asSigned ? Instruction::FPToSI : Instruction::FPToUI, ratio, words));
     if (opcode == Instruction::SRem || opcode == Instruction::URem)

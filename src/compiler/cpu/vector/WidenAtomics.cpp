@@ -3,6 +3,7 @@
 // One worker runs a whole block, so an update of shared memory is a plain load and store. Where
 // all lanes update one address, the warp makes one atomic update in all.
 
+#include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/vector/LaneScalars.h"
 #include "compiler/cpu/vector/Widener.h"
 
@@ -85,8 +86,11 @@ void Widener::widenAtomic(Instruction &atomic) {
   } else if (hasOneAddress && !atomic.getType()->isVectorTy()) {
     combineAtomic(*update);
   } else {
-    remark(atomic,
-           "each lane makes its own atomic update, which takes a locked instruction on the CPU");
+    remark(
+        atomic,
+        isDeferred(atomic)
+            ? "each lane in turn adds to its worker's own tally of this counter"
+            : "each lane makes its own atomic update, which takes a locked instruction on the CPU");
     defineFromParts(&atomic, laneByLane(atomic));
   }
 }

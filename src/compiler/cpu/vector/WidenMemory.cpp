@@ -116,13 +116,16 @@ private:
   [[nodiscard]] std::optional<std::vector<Span>> chooseSpans() const;
   [[nodiscard]] Slack slackUnder(Value *lanes) const;
   [[nodiscard]] bool prefersLanes(ArrayRef<Span> spans) const;
+  [[nodiscard]] bool isInLoop() const {
+    return widener.shapes.order().loops().getLoopFor(first.getParent()) != nullptr;
+  }
   bool hasRoom(Use use);
 
   Parts bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape);
   Parts byLanes(Value *addresses, Use use);
   Parts byKnownLanes();
   Parts byRuns(const LaneScalars &addressOf, Value *lanes, function_ref<Value *(unsigned)> alone);
-  Parts ifNeighbours();
+  Parts ifNeighbours(Value *addresses, Use use);
   Parts ifGuarded(function_ref<Parts()> usual);
   void remark(const std::string &reason) const;
 
@@ -185,9 +188,14 @@ Slack Widener::Access::slackUnder(Value *lanes) const {
              : Slack::None;
 }
 
-/// Without AVX-512, permutes across registers and stores with gaps are slow.
 bool Widener::Access::prefersLanes(ArrayRef<Span> spans) const {
-  if (machine.hasMaskRegisters() || size < 4 || type->isPointerTy())
+  if (size < 4 || type->isPointerTy())
+    return false;
+  // Each lane of a register has a span of its own, so the runs must be transposed.
+  if (offsets.size() > 1 && spans.size() > 4 && shape.leader(1) != 0)
+    return true;
+  // Without AVX-512, permutes across registers and stores with gaps are slow.
+  if (machine.hasMaskRegisters())
     return false;
   if (shape.distance(1) >= maxRunBytes && offsets.size() * size > maxRunBytes / 2)
     return true;
@@ -202,7 +210,7 @@ bool Widener::Access::hasRoom(Use use) {
   if (use == Use::Rare)
     return false;
   const bool isSeldom = use == Use::Seldom || isForPartialWarps(first);
-  const unsigned factor = widener.shapes.order().loops().getLoopFor(first.getParent()) ? 2 : 1;
+  const unsigned factor = isInLoop() ? 2 : 1;
   unsigned &gathered = isSeldom ? widener.seldomGatheredLanes : widener.gatheredLanes;
   gathered += builder.lanes;
   return gathered <= factor * (isSeldom ? maxSeldomGatheredLanes : maxGatheredLanes);
@@ -310,9 +318,9 @@ Parts Widener::Access::byKnownLanes() {
   });
 }
 
-Parts Widener::Access::ifNeighbours() {
+Parts Widener::Access::ifNeighbours(Value *addresses, Use use) {
   const Shape guess = neighboursByRow(widener.setting, size);
-  Value *actual = builder.CreateFreeze(widener.vector(address));
+  Value *actual = builder.CreateFreeze(addresses);
   Value *expected = builder.CreatePtrAdd(
       builder.CreateShuffleVector(
           actual,
@@ -325,7 +333,7 @@ Parts Widener::Access::ifNeighbours() {
   return builder.choose(
       builder.CreateNot(builder.any(wrong)),
       [&] { return bySpans(*findSpans(guess, offsets, size, stores), leaders, false); },
-      [&] { return byLanes(widener.vector(address), Use::Usual); });
+      [&] { return byLanes(addresses, use); });
 }
 
 Parts Widener::Access::ifGuarded(function_ref<Parts()> usual) {
@@ -333,8 +341,11 @@ Parts Widener::Access::ifGuarded(function_ref<Parts()> usual) {
   if (guessed)
     remark("whenever the lanes' indices cross the end of a row, or a bound");
   return builder.choose(widener.guard(address), usual, [&] {
-    return byLanes(widener.recompute(address, maxRecomputedDepth),
-                   guessed ? Use::Seldom : Use::Rare);
+    Value *addresses = widener.recompute(address, maxRecomputedDepth);
+    // Where the rows are packed, a warp that crosses the end of one still has neighbours.
+    if (guessed && offsets.size() == 1 && shape.distance(1) == size && isInLoop())
+      return ifNeighbours(addresses, Use::Seldom);
+    return byLanes(addresses, guessed ? Use::Seldom : Use::Rare);
   });
 }
 
@@ -354,7 +365,7 @@ Parts Widener::Access::widen() {
       return *result;
     if (shape.isVarying() && mayBeNeighbours(address, widener.shapes)) {
       remark("whenever the lanes' addresses are not consecutive");
-      return ifNeighbours();
+      return ifNeighbours(widener.vector(address), Use::Usual);
     }
   }
 

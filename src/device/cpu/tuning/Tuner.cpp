@@ -8,7 +8,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstring>
 
 namespace heddle::device::cpu {
 namespace {
@@ -42,25 +41,6 @@ Tuning modeOf(const Settings &settings) {
 
 bool canStandIn(const abi::KernelImage *image, const abi::KernelImage &other) {
   return image != nullptr && image->polls == other.polls && image->enqueues == other.enqueues;
-}
-
-std::uint64_t LaunchInputs::read(LaunchValue which) const {
-  switch (which.source) {
-  case LaunchValue::Source::GridSize:
-    return gridSize[which.place];
-  case LaunchValue::Source::DynamicSharedBytes:
-    return dynamicSharedBytes;
-  case LaunchValue::Source::Argument:
-    break;
-  }
-  static_assert(std::endian::native == std::endian::little);
-  std::uint64_t bits = 0;
-  std::memcpy(&bits, &arguments[which.place], which.bytes);
-  return bits;
-}
-
-bool LaunchInputs::hasAll(std::span<const FixedValue> values) const {
-  return std::ranges::all_of(values, [&](const FixedValue &value) { return has(value); });
 }
 
 Tuner::Tuner(const KernelSource &kernel, KernelVariant generalVariant, std::uint64_t threads,

@@ -4,26 +4,13 @@
 #pragma once
 
 #include "device/cpu/KernelLoader.h"
+#include "device/cpu/tuning/LaunchInputs.h"
 #include "device/cpu/tuning/Race.h"
 #include "device/cpu/tuning/Verdict.h"
 
 #include <list>
 
 namespace heddle::device::cpu {
-
-/// Where a launch has its LaunchValues.
-struct LaunchInputs {
-  std::span<const std::byte> arguments;
-  std::array<std::uint32_t, 3> gridSize{1, 1, 1};
-  std::uint32_t dynamicSharedBytes = 0;
-
-  [[nodiscard]] std::uint64_t read(LaunchValue which) const;
-  [[nodiscard]] bool has(const FixedValue &value) const { return read(value.which) == value.bits; }
-  [[nodiscard]] bool hasAll(std::span<const FixedValue> values) const;
-  [[nodiscard]] std::uint64_t blockCount() const {
-    return std::uint64_t{gridSize[0]} * gridSize[1] * gridSize[2];
-  }
-};
 
 /// Whether it can run in a job that was made for the other.
 [[nodiscard]] bool canStandIn(const abi::KernelImage *image, const abi::KernelImage &other);
