@@ -42,6 +42,7 @@ heddle_llvm_component(heddle-passes
     cpu/Machine.cpp
     cpu/Pipeline.cpp
     cpu/SeparateExits.cpp
+    cpu/SharedObject.cpp
     cpu/SkipIdleAtomics.cpp
     cpu/SplitLoops.cpp
     cpu/SplitShuffles.cpp

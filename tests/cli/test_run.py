@@ -44,6 +44,10 @@ class Run(Workspace):
         self.assertEqual(self.output(*command), "300\n")
         self.assertEqual(self.output(HEDDLE, "run", "-DSTEP=4", "a.cu"), "400\n")
 
+    def test_a_plain_kernel_needs_no_linker(self) -> None:
+        self.cc(self.write("a.cu", PROGRAM))
+        self.assertNotIn("lld", [file.name for file in self.files_used("./a.out")])
+
     def test_a_changed_library_is_linked_again(self) -> None:
         self.write("a.cu", 'extern "C" int answer(); int main() { return answer(); }')
         for answer in (3, 4):

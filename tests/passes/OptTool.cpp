@@ -224,6 +224,11 @@ private:
         {"print-polling", printer(printPollingLoops)},
         {"print-lockstep", printer(printLockstepHazard)},
         {"print-access-groups", printer(printAccessGroups)},
+        {"print-assembly",
+         [this] {
+           machine.adopt(*code);
+           outs() << emitCode(*code, machine, CodeGenFileType::AssemblyFile);
+         }},
         {"print-decisive", [this] { printDecisiveValues(); }},
         {"print-lanes",
          [this] {

@@ -1,22 +1,16 @@
-// Makes the shared object that KernelAbi.h describes.
+// Makes the object file that KernelAbi.h describes.
 
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
-#include "support/File.h"
-#include "support/Installation.h"
-#include "support/Process.h"
+#include "support/Error.h"
 
 #include <llvm/ADT/SCCIterator.h>
 #include <llvm/Analysis/CallGraph.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/BinaryFormat/Magic.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
-
-#include <dlfcn.h>
-#include <gnu/lib-names.h>
-#include <link.h>
+#include <llvm/PassInfo.h>
 
 using namespace llvm;
 
@@ -55,21 +49,20 @@ void avoidLibraryNames(llvm::Module &code) {
       symbol.setName(symbol.getName() + ".device");
 }
 
-/// The file of a system library that this process has loaded.
-std::string pathOfLoaded(const char *soname) {
-  const std::unique_ptr<void, int (*)(void *)> library(dlopen(soname, RTLD_LAZY), dlclose);
-  const link_map *map = nullptr;
-  if (!library || dlinfo(library.get(), RTLD_DI_LINKMAP, static_cast<void *>(&map)) != 0)
-    return soname;
-  return map->l_name;
-}
-
-/// What a CPU has no instruction for, such as fma on an old one, becomes a call of one of these.
-/// They are found as the compiler is loaded: later, a thread that waits for a kernel may be holding
-/// the dynamic linker's lock.
-// NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-const std::array systemLibraries{pathOfLoaded(LIBM_SO), pathOfLoaded(LIBGCC_S_SO),
-                                 pathOfLoaded(LIBC_SO)};
+/// LLVM's back end, without two passes.
+class BackEnd final : public legacy::PassManager {
+public:
+  void add(Pass *pass) override {
+    const PassInfo *info = Pass::lookupPassInfo(pass->getPassID());
+    const StringRef name = info ? info->getPassArgument() : "";
+    // The first only shortens instructions, and in LLVM 22 it drops a vpmovb2m whose mask is still
+    // needed. The second takes up to half of the time, to order what the CPU reorders anyway.
+    if (name == "x86-compress-evex" || name == "post-RA-sched")
+      delete pass;
+    else
+      PassManager::add(pass);
+  }
+};
 
 /// An abi::List. The kernel runs where it is compiled, so the items' bytes serve as they are.
 template <typename Item>
@@ -107,23 +100,11 @@ void exportImage(Function &kernel, const ImageFacts &facts) {
 std::string emitCode(llvm::Module &code, const Machine &machine, CodeGenFileType type) {
   SmallString<0> bytes;
   raw_svector_ostream stream(bytes);
-  legacy::PassManager passes;
+  BackEnd passes;
   if (machine.target().addPassesToEmitFile(passes, stream, nullptr, type))
     internalError("LLVM cannot emit code for this machine");
   passes.run(code);
   return std::string(bytes);
-}
-
-std::string linkSharedObject(StringRef object) {
-  // No folder need be writable.
-  const File input = File::inMemory("kernel.o", object);
-  const ProcessResult result =
-      runProcess({installation::linkerPath(), "-shared", "--threads=1", "--eh-frame-hdr", "-z",
-                  "now", "-z", "defs", "-o", "-", input.procPath(), "--as-needed",
-                  systemLibraries[0], systemLibraries[1], systemLibraries[2]});
-  if (result.status != 0 || identify_magic(result.output) != file_magic::elf_shared_object)
-    internalError("a kernel does not link: " + result.output);
-  return result.output;
 }
 
 } // namespace heddle

@@ -108,6 +108,8 @@ struct ImageFacts {
 void exportImage(llvm::Function &kernel, const ImageFacts &facts);
 [[nodiscard]] std::string emitCode(llvm::Module &code, const Machine &machine,
                                    llvm::CodeGenFileType type);
+
+// SharedObject.cpp
 [[nodiscard]] std::string linkSharedObject(llvm::StringRef object);
 
 } // namespace heddle
