@@ -40,6 +40,7 @@ heddle_llvm_component(heddle-passes
     cpu/LowerImages.cpp
     cpu/LowerNamedBarriers.cpp
     cpu/Machine.cpp
+    cpu/OutlinePieces.cpp
     cpu/Pipeline.cpp
     cpu/SeparateExits.cpp
     cpu/SharedObject.cpp
@@ -104,8 +105,10 @@ heddle_llvm_component(heddle-passes
     transform/InlineCalls.cpp
     transform/LayOutPrivateMemory.cpp
     transform/LinkDeviceLibrary.cpp
+    transform/PromoteVariables.cpp
     transform/RecoverPointers.cpp
     transform/RestoreExtensions.cpp
+    transform/RotateLoops.cpp
     transform/ScalarizeAccesses.cpp
     transform/SeparateBuffers.cpp
     transform/SpecializeArguments.cpp

@@ -99,6 +99,11 @@ struct SpaceAliasAnalysis : AnalysisInfoMixin<SpaceAliasAnalysis> {
   static inline AnalysisKey Key; // NOLINT(readability-identifier-naming): LLVM's name.
 };
 
+bool areMany(const LoopInfo &loops) {
+  constexpr std::size_t few = 64;
+  return loops.getTopLevelLoops().size() > few || loops.getLoopsInPreorder().size() > 2 * few;
+}
+
 void run(Function &function, StringRef passes, TargetIRAnalysis target) {
   LoopAnalysisManager loops;
   FunctionAnalysisManager functions;
@@ -120,6 +125,15 @@ void run(Function &function, StringRef passes, TargetIRAnalysis target) {
     return aliases;
   });
 
+  // For each load that it hoists, LICM may walk back over all earlier loops, in quadratic time.
+  PassInstrumentationCallbacks callbacks;
+  callbacks.registerShouldRunOptionalPassCallback([&](StringRef pass, const Any &) {
+    return pass != "LICMPass" || !areMany(functions.getResult<LoopAnalysis>(function));
+  });
+  const auto instrument = [&] { return PassInstrumentationAnalysis(&callbacks); };
+  functions.registerPass(instrument);
+  loops.registerPass(instrument);
+
   PassBuilder builder;
   builder.registerModuleAnalyses(modules);
   builder.registerFunctionAnalyses(functions);
@@ -133,6 +147,8 @@ void run(Function &function, StringRef passes, TargetIRAnalysis target) {
 }
 
 } // namespace
+
+bool hasManyLoops(Function &function) { return areMany(LoopInfo(DominatorTree(function))); }
 
 bool isFromHost(const Value *value) {
   const auto *load = dyn_cast<LoadInst>(value);

@@ -27,6 +27,9 @@ void optimizeForGpu(llvm::Function &function, llvm::StringRef passes);
 /// The same, for code in which threads are already lanes, loops or fibers.
 void optimizeForCpu(llvm::Function &function, llvm::StringRef passes, llvm::TargetMachine &machine);
 
+/// Whether it has so many loops that LLVM's passes over them would take most of the time.
+[[nodiscard]] bool hasManyLoops(llvm::Function &function);
+
 /// Whether it is a load of a kernel's argument. The host can pass only global pointers.
 [[nodiscard]] bool isFromHost(const llvm::Value *value);
 

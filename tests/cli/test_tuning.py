@@ -2,7 +2,7 @@
 
 import unittest
 
-from workspace import HEDDLE, SANITIZER_FLAGS, Workspace
+from workspace import CHECKOUT, HEDDLE, SANITIZER_FLAGS, Workspace
 
 # `launches` launches of a kernel with a barrier, a divergent loop, a divisor and products that fuse.
 SMOOTH = """\
@@ -71,6 +71,12 @@ class Tuning(Workspace):
         self.assertNotIn("won its race", self.explanation(2))
         files = self.files_used("./a.out", "4")
         self.assertEqual([file for file in files if file.name.startswith("libLLVM")], [])
+
+    def test_a_long_kernel_on_little_data_is_compiled_quickly(self) -> None:
+        self.cc("-I", CHECKOUT / "tests/cuda", CHECKOUT / "tests/cuda/language/long_kernel.cu")
+        self.assertIn("compiled quickly", self.call(HEDDLE, "run", "--explain", "./a.out").stderr)
+        self.build(MAIN)
+        self.assertNotIn("compiled quickly", self.explanation(1))
 
     def test_a_librarys_constructor_may_wait_for_launches(self) -> None:
         self.build("static int done = (printDigest(3), 0);\n", "-shared", "-o", "plugin.so")

@@ -38,6 +38,11 @@ bool collectRecomputation(Instruction &value, SmallVector<Instruction *> &steps,
 
 } // namespace
 
+const BasicBlock *blockOfUse(const Use &use) {
+  const auto *phi = dyn_cast<PHINode>(use.getUser());
+  return phi ? phi->getIncomingBlock(use) : cast<Instruction>(use.getUser())->getParent();
+}
+
 LiveValues findLiveValues(Function &function, ArrayRef<BasicBlock *> resumes) {
   DenseMap<const BasicBlock *, unsigned> resumeIndex;
   for (auto [index, resume] : enumerate(resumes))
@@ -49,11 +54,8 @@ LiveValues findLiveValues(Function &function, ArrayRef<BasicBlock *> resumes) {
       continue;
     SmallPtrSet<const BasicBlock *, 16> visited{value.getParent()};
     SmallVector<const BasicBlock *> stack;
-    for (const Use &use : value.uses()) {
-      const auto *phi = dyn_cast<PHINode>(use.getUser());
-      stack.push_back(phi ? phi->getIncomingBlock(use)
-                          : cast<Instruction>(use.getUser())->getParent());
-    }
+    for (const Use &use : value.uses())
+      stack.push_back(blockOfUse(use));
     while (!stack.empty()) {
       const BasicBlock *block = stack.pop_back_val();
       if (!visited.insert(block).second)

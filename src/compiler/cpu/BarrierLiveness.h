@@ -11,6 +11,9 @@
 
 namespace heddle {
 
+/// A phi uses a value at the end of the block that it comes from.
+[[nodiscard]] const llvm::BasicBlock *blockOfUse(const llvm::Use &use);
+
 /// For each value that is live on entry to any of `resumes`, which of them.
 using LiveValues = llvm::MapVector<llvm::Instruction *, llvm::SmallBitVector>;
 [[nodiscard]] LiveValues findLiveValues(llvm::Function &function,

@@ -17,8 +17,14 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
-/// At worst, every value is spilt.
-std::uint64_t boundStack(const llvm::Module &code) {
+/// At worst, every value is spilt. Without optimisation so are its copies, and masks as whole
+/// registers.
+std::uint64_t boundStack(const llvm::Module &code, bool isQuick) {
+  const auto extraBytes = [&](const Type *type) -> std::uint64_t {
+    if (!isQuick)
+      return 0;
+    return type->isVectorTy() ? 256 : 16;
+  };
   const DataLayout &layout = code.getDataLayout();
   std::uint64_t bytes = 0;
   for (const Function &function : code) {
@@ -27,7 +33,7 @@ std::uint64_t boundStack(const llvm::Module &code) {
         bytes += memory->getAllocationSize(layout).value_or(TypeSize::getZero()) +
                  memory->getAlign().value();
       else if (instruction.getType()->isSized())
-        bytes += layout.getTypeAllocSize(instruction.getType());
+        bytes += layout.getTypeAllocSize(instruction.getType()) + extraBytes(instruction.getType());
     }
   }
   return bytes;
@@ -88,7 +94,8 @@ void exportImage(Function &kernel, const ImageFacts &facts) {
 
   Constant *fields = ConstantStruct::getAnon(
       {&kernel, builder.CreateGlobalString(facts.explanation, "explanation"),
-       builder.getInt64(boundStack(code)), builder.getInt32(static_cast<unsigned>(facts.unit)),
+       builder.getInt64(boundStack(code, facts.provisional)),
+       builder.getInt32(static_cast<unsigned>(facts.unit)),
        builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(facts.polls ? 1 : 0),
        builder.getInt32(facts.enqueues ? 1 : 0), listOf(builder, facts.alternatives),
        listOf(builder, facts.decisive), builder.getInt32(code.getInstructionCount()),

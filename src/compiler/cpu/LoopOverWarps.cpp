@@ -29,7 +29,6 @@
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -127,8 +126,7 @@ bool BlockBuilder::run() {
     runRegionsByWarp(end);
 
   removeUnreachableBlocks(kernel);
-  DominatorTree dominators(kernel);
-  PromoteMemToReg(variables, dominators);
+  promoteVariables(kernel, variables);
   dropUnchangedStores();
   return true;
 }
@@ -161,10 +159,11 @@ bool BlockBuilder::findRegions() {
 
   for (Operation operation : {Operation::Barrier, Operation::BarrierSum})
     for (CallInst *barrier : callsOf(kernel, operation))
-      regions.push_back({barrier->getParent()->splitBasicBlock(barrier->getNextNode(), "resume"),
-                         barrier,
-                         {},
-                         {}});
+      regions.push_back({nullptr, barrier, {}, {}});
+  // From the back, few instructions move more than once.
+  for (Region &region : reverse(drop_begin(regions)))
+    region.start =
+        region.barrier->getParent()->splitBasicBlock(region.barrier->getNextNode(), "resume");
   firstAfterYield = std::partition(regions.begin() + 1, regions.end(),
                                    [](Region &region) { return !isYield(*region.barrier); }) -
                     regions.begin();
@@ -264,15 +263,27 @@ DenseMap<Instruction *, AllocaInst *> BlockBuilder::assignSlots(const LiveValues
 /// Saves each live value before its barriers and restores it after them. It becomes a variable, so
 /// that every copy of a use finds whichever definition reaches it.
 void BlockBuilder::keepLiveValues() {
-  const LiveValues live =
+  LiveValues live =
       findLiveValues(kernel, map_to_vector(regions, [](Region &region) { return region.start; }));
+  DenseMap<const BasicBlock *, SmallVector<unsigned, 1>> regionsOf;
+  for (auto [index, region] : enumerate(regions))
+    for (const BasicBlock *block : region.blocks)
+      regionsOf[block].push_back(index);
+
   DenseMap<Instruction *, SmallVector<Instruction *>> recomputed;
   LiveValues slotted;
-  for (const auto &[value, where] : live) {
-    if (auto steps = findRecomputation(*value))
+  for (auto &[value, where] : live) {
+    if (auto steps = findRecomputation(*value)) {
       recomputed[value] = *steps;
-    else if (!warpDependent || warpDependent->contains(value))
+      // Only the regions that use it need it.
+      SmallBitVector users(where.size());
+      for (const Use &use : value->uses())
+        for (const unsigned index : regionsOf.lookup(blockOfUse(use)))
+          users.set(index);
+      where &= users;
+    } else if (!warpDependent || warpDependent->contains(value)) {
       slotted[value] = where;
+    }
   }
   const auto slots = assignSlots(slotted);
 
@@ -301,7 +312,7 @@ void BlockBuilder::keepLiveValues() {
   for (Instruction *value : make_first_range(live)) {
     AllocaInst *variable = DemoteRegToStack(*value, false, kernel.getEntryBlock().begin());
     variables.push_back(variable);
-    for (Instruction *copy : restored.at(value))
+    for (Instruction *copy : restored.lookup(value))
       new StoreInst(copy, variable, std::next(copy->getIterator()));
   }
 }

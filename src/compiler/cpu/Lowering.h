@@ -93,6 +93,15 @@ void splitShuffles(llvm::Function &function, const Machine &machine);
 void expandHighProducts(llvm::Function &function, const Machine &machine);
 void useRangeInstructions(llvm::Function &function, const Machine &machine);
 
+// OutlinePieces.cpp
+/// In instructions, of which an access counts as several.
+struct PieceSizes {
+  unsigned whole = 10000; ///< Functions and loops up to this size are not cut.
+  unsigned piece = 2500;
+};
+[[nodiscard]] bool isVeryLong(const llvm::Function &function, const PieceSizes &sizes = {});
+void outlinePieces(llvm::Function &function, const PieceSizes &sizes = {});
+
 // Emit.cpp
 /// What an abi::KernelImage says that cannot be read from the code.
 struct ImageFacts {

@@ -20,6 +20,8 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+constexpr StringLiteral dropUnused = "adce,sroa";
+
 // Unswitching gives a small loop a copy for when all its lanes are active.
 constexpr StringLiteral simplifyWarp =
     "adce,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
@@ -58,6 +60,14 @@ bool hasBarrierUnderCall(Function &kernel) {
   });
 }
 
+/// Quick code has large frames, for which recursion may have no room.
+bool wantsQuickCode(llvm::Module &code, const KernelVariant &variant) {
+  return variant.quickFrom != 0 && code.getInstructionCount() >= variant.quickFrom &&
+         none_of(definedFunctions(code), [](const Function *function) {
+           return !isKernel(*function) && !function->doesNotRecurse();
+         });
+}
+
 std::string explain(const std::string &engine, const Remarks &remarks) {
   std::string text = engine + "\n";
   StringSet<> said;
@@ -93,6 +103,8 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.run("expand-memory-intrinsics", expandMemoryIntrinsics);
   stages.run("simplify", [](Function &function) {
     foldSpaceTests(function);
+    if (hasManyLoops(function))
+      rotateLoops(function);
     optimizeForGpu(function, simplifyThread);
     // Pointers that were in private memory are known only now.
     if (foldSpaceTests(function))
@@ -119,7 +131,8 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.run("canonicalize", canonicalizeControlFlow);
   eraseUncalledFunctions(kernel);
 
-  if (variant.engine != Engine::Reference)
+  const bool isQuick = wantsQuickCode(code, variant);
+  if (variant.engine != Engine::Reference && !isQuick)
     stages.run("unroll-row-walks",
                [](Function &function) { unrollRowWalks(function, abi::warpSize); });
 
@@ -147,7 +160,10 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   if (isVector) {
     separateExits(*kernel);
     checkMeetings(*kernel);
-    lanes = needsFibers ? abi::warpSize : choices.chooseLanes(rankLanes(*kernel, machine, variant));
+    std::vector<unsigned> widths = rankLanes(*kernel, machine, variant);
+    if (isQuick)
+      sort(widths);
+    lanes = needsFibers ? abi::warpSize : choices.chooseLanes(widths);
     if (!needsFibers)
       findDeferrableAtomics(*kernel);
     outlineScalarLoops(*kernel, lanes, choices, remarks);
@@ -155,8 +171,9 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
                [&](Function &function) { layOutPrivateMemory(function, lanes); });
     stages.run("pack-fields", [&](Function &function) { packFields(function, lanes); });
     stages.run("widen-indices", [&](Function &function) { widenIndices(function, lanes); });
-    stages.run("guess-shapes", guessShapes);
-    if (!needsFibers)
+    if (!isQuick)
+      stages.run("guess-shapes", guessShapes);
+    if (!needsFibers && !isQuick)
       cloneForFullWarps(*kernel, lanes);
     stages.reached("canonical");
     kernel = &vectorize(*kernel, lanes, machine, variant, remarks);
@@ -174,7 +191,9 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   abi::Unit unit = abi::Unit::Thread;
   if (isVector) {
     stages.run("simplify-warp", [&](Function &function) {
-      optimizeForCpu(function, simplifyWarp, machine.target());
+      // Very long code is simplified only once it is in pieces.
+      optimizeForCpu(function, isQuick || isVeryLong(function) ? dropUnused : simplifyWarp,
+                     machine.target());
     });
     stages.reached("vector");
     const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
@@ -194,6 +213,9 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     stages.run("expand-gathers",
                [&](Function &function) { expandGathers(function, machine, choices); });
     stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
+  }
+  stages.run("outline-pieces", [](Function &function) { outlinePieces(function); });
+  if (isVector && !isQuick) {
     stages.run("simplify-block", [&](Function &function) {
       optimizeForCpu(function, simplifyBlock, machine.target());
     });
@@ -217,6 +239,7 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   exportImage(*kernel, {.unit = unit,
                         .polls = polls,
                         .enqueues = enqueues,
+                        .provisional = isQuick,
                         .explanation = explain(engine, remarks),
                         .alternatives = choices.alternatives(),
                         .decisive = isVector ? decisive : std::vector<LaunchValue>{}});
@@ -224,6 +247,8 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);
 
+  if (isQuick)
+    machine.target().setOptLevel(CodeGenOptLevel::None);
   if (stages.shows("assembly"))
     stages.show("assembly", emitCode(*CloneModule(code), machine, CodeGenFileType::AssemblyFile));
   const std::string object = emitCode(code, machine, CodeGenFileType::ObjectFile);

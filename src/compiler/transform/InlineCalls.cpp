@@ -2,6 +2,8 @@
 // values only inside one function. A call stays if its function is recursive, or if the function
 // has no barrier, warp operation or polling and is either marked noinline or both large and called
 // from several places. That bounds the growth of the code.
+//
+// A chain of functions that each have one call is inlined from the top, and so copied only once.
 
 #include "compiler/Optimize.h"
 #include "compiler/analysis/Polling.h"
@@ -38,6 +40,21 @@ bool staysACall(const Function &function) {
          none_of(instructions(function), involvesOtherThreads);
 }
 
+/// Inlines the calls of `waiting`, and those that come in with them.
+void flatten(Function &function, const SmallPtrSetImpl<Function *> &waiting) {
+  SmallVector<CallBase *> calls;
+  for (Instruction &instruction : instructions(function))
+    if (auto *call = dyn_cast<CallBase>(&instruction))
+      calls.push_back(call);
+  while (!calls.empty()) {
+    CallBase *call = calls.pop_back_val();
+    InlineFunctionInfo info;
+    if (waiting.contains(call->getCalledFunction()))
+      InlineFunction(*call, info, false, nullptr, /*InsertLifetime=*/false);
+    append_range(calls, info.InlinedCallSites);
+  }
+}
+
 } // namespace
 
 void inlineCalls(ArrayRef<Function *> roots) {
@@ -65,12 +82,17 @@ void inlineCalls(ArrayRef<Function *> roots) {
     }
   }
 
+  SmallPtrSet<Function *, 16> waiting;
   for (Function *function : leavesFirst) {
     function->removeFnAttr(Attribute::OptimizeNone);
+    const bool mayInline = !isRoot.contains(function) && function->doesNotRecurse();
+    if (mayInline && function->hasOneUse() && !function->hasFnAttribute(Attribute::NoInline))
+      waiting.insert(function);
+    else
+      flatten(*function, waiting);
     // Cleaning up first saves doing it for each copy.
     optimizeForGpu(*function, "lower-expect,sroa,early-cse,simplifycfg");
-    if (isRoot.contains(function) || !function->doesNotRecurse() || function->use_empty() ||
-        staysACall(*function))
+    if (!mayInline || waiting.contains(function) || function->use_empty() || staysACall(*function))
       continue;
     for (User *user : to_vector(function->users())) {
       InlineFunctionInfo unused;

@@ -9,6 +9,7 @@
 #include <llvm/ADT/ArrayRef.h>
 
 namespace llvm {
+class AllocaInst;
 class Function;
 class IRBuilderBase;
 class Module;
@@ -38,6 +39,9 @@ void inlineCalls(llvm::ArrayRef<llvm::Function *> roots);
 void eraseUncalledFunctions(llvm::ArrayRef<llvm::Function *> roots);
 /// Returns whether it may have changed anything.
 bool recoverPointers(llvm::Function &function);
+void rotateLoops(llvm::Function &function);
+/// Each of them has only loads and stores, in blocks that can be reached.
+void promoteVariables(llvm::Function &function, llvm::ArrayRef<llvm::AllocaInst *> variables);
 void fuseProducts(llvm::Function &function);
 void specializeShape(llvm::Function &function, const KernelVariant &variant);
 void specializeArguments(llvm::Function &function, const KernelVariant &variant);

@@ -19,7 +19,7 @@ struct KernelSource {
 };
 
 /// The KernelVariant::quickFrom of a small first launch.
-inline constexpr std::uint32_t largeKernelInstructions = 3000;
+inline constexpr std::uint32_t largeKernelInstructions = 1500;
 
 /// Safe to call from many threads at once.
 class KernelLoader {

@@ -17,11 +17,11 @@
 #include "compiler/analysis/Agreement.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/cpu/vector/Widener.h"
+#include "compiler/transform/Transforms.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 #include <llvm/Transforms/Utils/Local.h>
-#include <llvm/Transforms/Utils/PromoteMemToReg.h>
 
 using namespace llvm;
 
@@ -98,8 +98,7 @@ void Linearizer::run() {
   leave();
 
   removeUnreachableBlocks(target);
-  DominatorTree dominators(target);
-  PromoteMemToReg(variables, dominators);
+  promoteVariables(target, variables);
 }
 
 AllocaInst *Linearizer::createVariable(Type *type, const Twine &name) {

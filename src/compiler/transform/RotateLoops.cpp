@@ -1,0 +1,37 @@
+// Moves the tests of a function's loops to their ends, ahead of LLVM's pass for that. For each
+// loop, that pass clears what it knows of every value that depends on it, which may be all that
+// follow.
+//
+// Before:
+//   while (%c) A
+// After:
+//   if (%c) do A while (%c)
+
+#include "compiler/Optimize.h"
+#include "compiler/transform/Transforms.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/InstructionSimplify.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Transforms/Utils/LoopRotationUtils.h>
+
+using namespace llvm;
+
+namespace heddle {
+
+void rotateLoops(Function &function) {
+  constexpr unsigned maxHeaderSize = 16; // As in LLVM's pass.
+  optimizeForGpu(function, "loop-simplify,lcssa");
+  DominatorTree dominators(function);
+  LoopInfo loops(dominators);
+  const TargetTransformInfo target(function.getDataLayout());
+  AssumptionCache assumptions(function);
+  const auto outerFirst = loops.getLoopsInPreorder();
+  for (Loop *loop : reverse(outerFirst))
+    LoopRotation(loop, &loops, &target, &assumptions, &dominators, nullptr, nullptr,
+                 function.getDataLayout(), /*RotationOnly=*/false, maxHeaderSize,
+                 /*IsUtilMode=*/false);
+}
+
+} // namespace heddle
