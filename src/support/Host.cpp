@@ -73,6 +73,25 @@ unsigned usableCpuCount() {
   return std::min(count, cpuQuota().value_or(count));
 }
 
+std::optional<std::size_t> cacheBytesOf(unsigned threads, const fs::path &root) {
+  for (const char *level : {"index3", "index2"}) {
+    const fs::path cache = root / "sys/devices/system/cpu/cpu0/cache" / level;
+    // These are like "32768K" and "0-7,64-71".
+    const std::vector<std::string> size = split(tryReadFile(cache / "size").value_or(""), "K\n");
+    unsigned sharers = 0;
+    for (const std::string &range :
+         split(tryReadFile(cache / "shared_cpu_list").value_or(""), ",\n")) {
+      const std::size_t dash = range.find('-');
+      sharers += 1 + parseInteger<unsigned>(range.substr(dash + 1)).value_or(0) -
+                 parseInteger<unsigned>(range.substr(0, dash)).value_or(0);
+    }
+    if (size.size() == 1 && sharers != 0)
+      if (const std::optional kibibytes = parseInteger<std::size_t>(size.front()))
+        return *kibibytes * 1024 * ((threads + sharers - 1) / sharers);
+  }
+  return std::nullopt;
+}
+
 bool hostSupports(Isa isa) {
   __builtin_cpu_init(); // We may run before the constructor that does this.
   switch (isa) {

@@ -17,6 +17,11 @@ namespace heddle {
 /// `root` is the folder that holds proc and sys.
 [[nodiscard]] std::optional<unsigned> cpuQuota(const std::filesystem::path &root = "/");
 
+/// The bytes of last-level cache that so many threads reach, on neighbouring CPUs. `root` is the
+/// folder that holds sys.
+[[nodiscard]] std::optional<std::size_t> cacheBytesOf(unsigned threads,
+                                                      const std::filesystem::path &root = "/");
+
 [[nodiscard]] bool hostSupports(Isa isa);
 
 /// For cache keys: bytes that differ between CPUs for which Isa::Native means different code.

@@ -102,6 +102,22 @@ TEST(Host, FindsTheTightestQuota) {
             std::nullopt);
 }
 
+TEST(Host, CountsTheCachesThatThreadsReach) {
+  const TemporaryDirectory root;
+  const auto put = [&](const char *level, const char *size, const char *sharers) {
+    const auto folder = root.path() / "sys/devices/system/cpu/cpu0/cache" / level;
+    std::filesystem::create_directories(folder);
+    writeFile(folder / "size", size);
+    writeFile(folder / "shared_cpu_list", sharers);
+  };
+  EXPECT_EQ(cacheBytesOf(2, root.path()), std::nullopt);
+  put("index2", "1024K\n", "0\n");
+  EXPECT_EQ(cacheBytesOf(2, root.path()), 2U << 20);
+  put("index3", "32768K\n", "0-7,64-71\n");
+  EXPECT_EQ(cacheBytesOf(16, root.path()), 32U << 20);
+  EXPECT_EQ(cacheBytesOf(17, root.path()), 64U << 20);
+}
+
 TEST(Digest, IsXxh3AndKeepsFieldsApart) {
   EXPECT_EQ(Digest::of("").hex(), "99aa06d3014798d86001c324468d497f");
   EXPECT_NE(DigestBuilder().add("ab").add("c").finish(),

@@ -3,6 +3,7 @@
 #include "device/cpu/LaunchPlan.h"
 #include "support/Digest.h"
 #include "support/File.h"
+#include "support/Host.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -26,6 +27,14 @@ std::size_t memoryBytes() {
   return bytes / 2 / mebibyte * mebibyte;
 }
 
+std::size_t cacheBytes(unsigned workerCount) {
+  // On AMD's CPUs the C library counts all the caches of the package, which a virtual machine may
+  // not reach.
+  if (const std::optional bytes = cacheBytesOf(std::min(workerCount, usableCpuCount())))
+    return std::min<std::size_t>(*bytes, INT32_MAX); // CUDA reports it as an int.
+  return std::max<long>({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), mebibyte});
+}
+
 } // namespace
 
 Properties hostProperties(unsigned workerCount) {
@@ -37,8 +46,7 @@ Properties hostProperties(unsigned workerCount) {
       .clockKilohertz = 1'000'000, // Kernels count nanoseconds.
       .warpSize = abi::warpSize,
       .memoryBytes = memoryBytes(),
-      .cacheBytes = static_cast<std::size_t>(std::max<long>(
-          {sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), mebibyte})),
+      .cacheBytes = cacheBytes(workerCount),
       .constantBytes = 64 * kibibyte,
       .maxArgumentBytes = maxArgumentBytes,
       .maxGrid = {INT32_MAX, 65535, 65535},
