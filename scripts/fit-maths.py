@@ -294,13 +294,13 @@ def error_function_fits() -> Iterator[Fit]:
         )
     meaning = "(a + 1/2) erfcx(a) - 1/2, where x = (a - 4) / (a + 4)"
     yield Fit("erfcxTail", meaning, erfcx_tail, -1, 1, lambda _: 2, 0.3)
-    for formats, high, degree in ((FLOAT, 10.25, 4), (DOUBLE, 27.5, 10)):
+    for formats, limit, degree in ((FLOAT, 10.25, 4), (DOUBLE, 27.5, 10)):
         yield Fit(
             "erfcDivisorTail",
             "(1 / erfcx(x) - 1) / x - 7/4",
             lambda a: (mp.exp(-a * a) / mp.erfc(a) - 1) / a - 1.75,
             0,
-            high,
+            limit,
             lambda a: a * mp.exp(a * a) * mp.erfc(a),
             0.3,
             formats,

@@ -43,7 +43,10 @@ HEDDLE_INLINE float tanh(float x) {
   const float ofRest = fma(r * z, tanhTail(z), r);
   const float below = scale.power() - 1;
   const float above = scale.power() + 1;
-  return copysign(fma(above, ofRest, below) / fma(below, ofRest, above), x);
+  // The quotient is only what a rough result lacks, so that its roundings count less.
+  const float rough = atMost(scale.exponent() * 0.3125f, 1.0f);
+  const float dividend = fma(fma(-rough, below, above), ofRest, fma(-rough, above, below));
+  return copysign(rough + dividend / fma(below, ofRest, above), x);
 }
 
 HEDDLE_INLINE double tanh(double x) {
