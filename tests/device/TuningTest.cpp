@@ -283,6 +283,15 @@ TEST_F(TuningTest, TinyLaunchesAreLeftAlone) {
   EXPECT_THAT(program.loader.compiled, ElementsAre(general));
 }
 
+TEST_F(TuningTest, EvenIfSomeAreInterrupted) {
+  program.blocks = 1;
+  for (int launch = 1; launch <= 100; ++launch) {
+    program.cost = favouring({}, launch % 10 == 0 ? 3000us : 2us);
+    program.launch(64);
+  }
+  EXPECT_THAT(program.loader.compiled, ElementsAre(general));
+}
+
 TEST_F(TuningTest, NorDoesATinyLaunchFollowAHotOneIntoTuning) {
   program.launch(64);
   program.blocks = 1;
@@ -320,15 +329,16 @@ TEST_F(TuningTest, BetsThatFailStopAndThoseThatComeTrueGoOn) {
     for (int kernel = 0; kernel < kernels; ++kernel) {
       Disk ownDisk;
       Program test(ownDisk, shared);
+      test.blocks = 200;
       for (int launch = 0; launch < launches; ++launch)
         test.launch(64);
       tuned += test.loader.compiled.size() > 1 ? 1 : 0;
     }
     return tuned;
   };
-  EXPECT_LT(tunedOf(300, 2), 45);
-  EXPECT_LT(tunedOf(300, 4), 70);
-  EXPECT_EQ(tunedOf(300, 10), 300);
+  EXPECT_LT(tunedOf(300, 2), 40);
+  EXPECT_LT(tunedOf(300, 4), 45);
+  EXPECT_EQ(tunedOf(100, 30), 100);
 }
 
 TEST_F(TuningTest, CodeThatDoesNotCompileLeavesTheGeneralVariant) {

@@ -30,6 +30,11 @@ class Budget {
 public:
   using Clock = Duration (*)();
 
+  struct Bet {
+    Duration cost{};
+    Duration toRun{}; ///< Until it has come true.
+  };
+
   static constexpr Duration fullCredit = std::chrono::seconds(3);
 
   explicit Budget(Clock clock = steadyTime) : clock(clock) {}
@@ -43,17 +48,20 @@ public:
     return cost + (std::max(fullAt - now(), Duration{}) / recovery) <= fullCredit;
   }
 
-  void pay(Duration stake) {
+  [[nodiscard]] Bet pay(Duration cost) {
     const std::scoped_lock held(mutex);
-    fullAt = std::max(fullAt, now()) + (recovery * stake);
+    fullAt = std::max(fullAt, now()) + (recovery * cost);
+    return {cost, timeToComeTrue};
   }
 
-  /// For a launch of code that was a bet. Lessens the stake by what comes back.
-  void payBack(Duration &stake, const Usage &launch) {
-    const Duration amount = std::min(stake, yield * launch.elapsed);
-    stake -= amount;
+  /// For a launch of the code that was the bet.
+  void payBack(Bet &bet, const Usage &launch) {
+    const Duration run = std::min(bet.toRun, launch.elapsed);
+    if (run == Duration{})
+      return;
+    bet.toRun -= run;
     const std::scoped_lock held(mutex);
-    fullAt -= recovery * amount;
+    fullAt -= recovery * bet.cost / timeToComeTrue * run;
   }
 
   /// For the process's exit: nothing more is worth compiling.
@@ -65,8 +73,8 @@ private:
   static constexpr unsigned patience = 1000;
   /// Left alone, the credit takes this many seconds to grow by one.
   static constexpr unsigned recovery = 10;
-  /// A bet has come true once its code has run for this part of the time that it cost.
-  static constexpr unsigned yield = 10;
+  /// Code that runs for this long is no test's few launches.
+  static constexpr Duration timeToComeTrue = std::chrono::milliseconds(10);
 
   static Duration steadyTime() { return std::chrono::steady_clock::now().time_since_epoch(); }
 

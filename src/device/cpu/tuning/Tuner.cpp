@@ -27,6 +27,8 @@ constexpr std::size_t shortCycle = 3;
 /// Tuning saves perhaps a quarter of the time, so it is no bet once that would have paid for it.
 constexpr unsigned runningPerCost = 4;
 
+constexpr Duration longestInterruption = 20ms;
+
 /// The first round follows a compilation, which has emptied the caches.
 constexpr unsigned maxRounds = 4;
 constexpr unsigned launchesBetweenRounds = 4;
@@ -101,7 +103,7 @@ void Tuner::promote(Duration ahead) {
   const abi::KernelImage *image = loader.tryLoad(kernel, variant);
   const Duration taken = now() - start;
   if (isBet)
-    budget.pay(taken);
+    promotion = budget.pay(taken);
   mayPromote = false;
   if (image == nullptr)
     return;
@@ -130,21 +132,33 @@ Tuner::Assignment Tuner::assign(const LaunchInputs &launch, Duration ahead) noex
   return {&general()};
 }
 
+/// One long launch after a short one of as many blocks has probably been interrupted.
+bool Tuner::isLongEnough(const LaunchInputs &launch, const Usage &usage) {
+  const std::uint64_t blocks = launch.blockCount();
+  const std::uint64_t before = shortGrid.load(std::memory_order_relaxed);
+  const bool isShort = usage.work < leastWork;
+  if (const std::uint64_t next = isShort ? blocks : 0; next != before)
+    shortGrid.store(next, std::memory_order_relaxed);
+  return !isShort && (blocks > before || usage.work > longestInterruption);
+}
+
 void Tuner::record(const LaunchInputs &launch, const Assignment &assignment, Usage usage) noexcept {
   if (isFresh())
     hasRun = true;
-  const bool counts = usage.work >= leastWork;
+  const bool counts = isLongEnough(launch, usage);
   if (!counts && assignment.race == nullptr && assignment.image->provisional == 0)
     return;
   const std::scoped_lock held(mutex);
   if (assignment.image->provisional != 0)
     provisionalUsage += usage;
+  else
+    budget.payBack(promotion, usage);
   try {
     for (Choice &choice : choices)
       if (choice.isRacing && choice.race.get() == assignment.race)
         endRound(choice);
-    if (Choice *choice = choiceFor(launch); choice != nullptr && choice->stake != 0ns)
-      budget.payBack(choice->stake, usage);
+    if (Choice *choice = choiceFor(launch))
+      budget.payBack(choice->bet, usage);
     if (counts)
       noteDemand(launch, usage);
   } catch (const std::bad_alloc &) {
@@ -227,8 +241,7 @@ Tuner::Choice *Tuner::consider(const LaunchInputs &launch, const Choice *current
   Choice &choice = tune(std::move(fixed));
   if (isBet) {
     ++bets;
-    choice.stake = now() - start;
-    budget.pay(choice.stake);
+    choice.bet = budget.pay(now() - start);
   }
   return &choice;
 }

@@ -63,7 +63,7 @@ private:
     bool isRacing = false;
     unsigned launchesToRematch = 0;
     std::uint64_t blockCount = 0; ///< Of the launch that first needed it.
-    Duration stake{};             ///< What the budget has paid for it, and not had back.
+    Budget::Bet bet{};
   };
 
   [[nodiscard]] const abi::KernelImage &general() const { return *generalCode; }
@@ -72,6 +72,7 @@ private:
 
   [[nodiscard]] std::vector<FixedValue> valuesOf(const LaunchInputs &launch) const;
   [[nodiscard]] Choice *choiceFor(const LaunchInputs &launch);
+  [[nodiscard]] bool isLongEnough(const LaunchInputs &launch, const Usage &usage);
   void noteDemand(const LaunchInputs &launch, const Usage &usage);
   /// Returns a new choice, if one is worth its cost now.
   [[nodiscard]] Choice *consider(const LaunchInputs &launch, const Choice *current, Duration ahead);
@@ -96,6 +97,8 @@ private:
   std::atomic<const abi::KernelImage *> generalCode = nullptr;
   std::atomic<bool> active = false;
   std::atomic<bool> hasRun = false;
+  /// The blocks of the last launch, if it was too short to count.
+  std::atomic<std::uint64_t> shortGrid = 0;
   /// While false, every launch gets the general image without taking the mutex.
   std::atomic<bool> hasHistory = false;
 
@@ -104,6 +107,7 @@ private:
   bool mayPromote = false;
   bool mayTune = false;
   Usage provisionalUsage;
+  Budget::Bet promotion;
   /// The values that have stayed the same in all the launches that no choice has served.
   std::optional<Demand> unserved;
   /// Recent launches by all their decisive values, the latest first.
