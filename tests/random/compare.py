@@ -43,7 +43,7 @@ class Plan:
         rng = random.Random(seed // KERNELS_PER_SETTING)
         (tune,) = rng.choices(list(TUNE_MODES), list(TUNE_MODES.values()))
         if tune != "race":
-            lanes, order = rng.choice((0, 0, 0, 8, 16, 32, 64)), rng.randrange(256)
+            lanes, order = rng.choice((0, 0, 0, 8, 16, 32, 64, 128)), rng.randrange(256)
             tune += f",{lanes},{rng.choice((0, order))}"
         isa = self.isas[seed // KERNELS_PER_PROGRAM % len(self.isas)]
         setting = Setting(isa, rng.choice(self.tunes or [tune]))

@@ -21,6 +21,7 @@ INTEGER_FORMS = (
     *(f"T(U($) {symbol} U($))" for symbol in "++-**&|^^"),
     *("T(~$)", "T(0 - U($))", "least<T>($, $)", "greatest<T>($, $)"),
     *("quotient<T>($, $)", "modulo<T>($, $)", "quotient<T>($, $ & 3)", "T($ / 7)", "T($ % 8)"),
+    *("T($ % 10)", "T($ / 1000003)", "T($ / -5)"),
     *("T(shiftLeft<U>($, $ & 127))", "shiftRight<T>($, $ & 127)", "T($ >> 3)", "T(U($) << 5)"),
 )
 INTRINSIC_FORMS = {
@@ -28,7 +29,7 @@ INTRINSIC_FORMS = {
         *("u32(__popc($))", "u32(__clz($))", "u32(__ffs($))", "__brev($)", "__umulhi($, $)"),
         *("__funnelshift_l($, $, $)", "__byte_perm($, $, $ & 0x7777)"),
     ),
-    U64: ("u64(__popcll($))", "u64(__clzll($))", "__umul64hi($, $)"),
+    U64: ("u64(__popcll($))", "u64(__clzll($))", "__umul64hi($, $)", "u64(__mul64hi($, $))"),
 }
 
 

@@ -22,6 +22,7 @@ from model import (
     Element,
     Launch,
     Level,
+    Place,
     Scope,
     Variable,
 )
@@ -175,6 +176,15 @@ class Generator:
             ),
         )
 
+    def own_places(self, array: Array) -> tuple[Place, ...]:
+        """A thread's element of the first output array, at times by way of two arguments."""
+        place = self.indices.own_place(array)
+        if self.rng.random() < 0.6:
+            return (place,)
+        start = f"(buffers.alias + {array.start})"
+        lvalue = place.lvalue.replace(array.name, f"(({array.element.name} *){start})", 1)
+        return place, replace(place, lvalue=lvalue)
+
     def kernel(self) -> Kernel:
         calls = "call" in self.kinds or "indirect_call" in self.kinds
         names = [f"helper{number}" for number in range(2 if calls else 0)]
@@ -191,7 +201,7 @@ class Generator:
 
         statements = Statements(self.rng, self.indices, self.kinds, function)
         if own := statements.output(self.element()):
-            scope = replace(scope, owned=(self.indices.own_place(own),))
+            scope = replace(scope, owned=self.own_places(own))
         body = statements.body(statements.share(scope, writing=False))
         shared_results = (
             statement(f"__syncthreads();\nresult = mix(result, {a.name}[t % {a.size}]{selector});")
@@ -221,7 +231,8 @@ def program(kernels: Sequence[Kernel]) -> str:
             ", ".join(map(str, each)) for each in (launch.grid, launch.block, launch.parameters)
         )
         fields = ", ".join(f"{{{text}}}" for text in lists)
-        cases.append(f"    {{{space}::kernel, {fields}, {kernel.dynamic_shared_bytes}}},\n")
+        fields += f", {kernel.dynamic_shared_bytes}, {'true' if kernel.seed % 4 else 'false'}"
+        cases.append(f"    {{{space}::kernel, {fields}}},\n")
     call = f"  return run(argc, argv, {{\n{''.join(cases)}  }});\n"
     main = f"int main(int argc, char **argv) {{\n{call}}}\n"
     return "\n".join((HARNESS.read_text(), *sources, main))

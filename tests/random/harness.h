@@ -34,6 +34,8 @@ struct Record {
 struct Buffers {
   const char *integers, *floats, *doubles;
   char *outputs[outputBuffers];
+  char *alias; // Of outputs[1].
+  u64 zero;
 };
 
 extern __shared__ __align__(16) char dynamicShared[];
@@ -108,17 +110,33 @@ struct Case {
   dim3 grid, block;
   int parameters[3];
   size_t dynamicSharedBytes;
+  bool prefersAllocations;
 };
 
 // Host memory, which Heddle's kernels can reach, so that a stray lane at either end faults.
-template <class T, class Value>
-char *guardedBuffer(Value value) {
+inline char *guardedMemory() {
   void *range = mmap(nullptr, 3 * bufferBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   char *buffer = static_cast<char *>(range) + bufferBytes;
-  if (range == MAP_FAILED || mprotect(buffer, bufferBytes, PROT_READ | PROT_WRITE) != 0) {
-    perror("mapping a buffer");
-    exit(1);
-  }
+  return range != MAP_FAILED && mprotect(buffer, bufferBytes, PROT_READ | PROT_WRITE) == 0
+             ? buffer
+             : nullptr;
+}
+
+// Only of the device's own allocations can a specialised kernel know that they lie apart.
+inline char *allocatedMemory() {
+  char *buffer = nullptr;
+  return cudaMallocManaged(&buffer, bufferBytes) == cudaSuccess ? buffer : nullptr;
+}
+
+[[noreturn]] inline void fail(const char *cause) {
+  fprintf(stderr, "%s\n", cause);
+  exit(1);
+}
+
+template <class T, class Value>
+char *filled(char *buffer, Value value) {
+  if (!buffer)
+    fail("no memory for a buffer");
   for (u32 i = 0; i < bufferBytes / sizeof(T); ++i)
     reinterpret_cast<T *>(buffer)[i] = T(value(scramble(scramble(i))));
   return buffer;
@@ -143,9 +161,13 @@ struct Digests {
 
 class Runner {
 public:
-  Runner() {
+  explicit Runner(char *(*memory)())
+      : buffers{filled<u32>(memory(), anyInteger), filled<float>(memory(), anyReal),
+                filled<double>(memory(), anyReal)},
+        initial(filled<float>(memory(), firstOutput)) {
     for (char *&output : buffers.outputs)
-      output = guardedBuffer<float>(firstOutput);
+      output = filled<float>(memory(), firstOutput);
+    buffers.alias = buffers.outputs[1];
   }
 
   // Ends the program if the launch fails.
@@ -184,33 +206,28 @@ public:
     }
   }
 
-  [[noreturn]] static void fail(const char *cause) {
-    fprintf(stderr, "%s\n", cause);
-    exit(1);
-  }
-
 private:
-  Buffers buffers{guardedBuffer<u32>(anyInteger),
-                  guardedBuffer<float>(anyReal),
-                  guardedBuffer<double>(anyReal),
-                  {}};
-  const char *initial = guardedBuffer<float>(firstOutput);
+  Buffers buffers;
+  const char *initial;
 };
 
 inline int run(int argc, char **argv, std::initializer_list<Case> cases) {
   const bool words = argc > 1 && strcmp(argv[1], "--words") == 0;
   const bool all = argc == 1 || words;
-  // A grid has too few blocks for each variant in a race to get one.
   const char *tuning = getenv("HEDDLE_TUNE");
-  const int launches = tuning && strstr(tuning, "race") ? 16 : 1;
+  const bool races = tuning && strstr(tuning, "race");
+  const bool specialises = races || (tuning && strstr(tuning, "fix"));
+  // A grid has too few blocks for each variant in a race to get one.
+  const int launches = races ? 16 : 1;
 
-  Runner runner;
+  Runner guarded(guardedMemory), allocated(allocatedMemory);
   for (size_t place = 0; place < (all ? cases.size() : argc - 1); ++place) {
     const Case &test = cases.begin()[all ? place : strtoul(argv[place + 1], nullptr, 10)];
+    Runner &runner = specialises && test.prefersAllocations ? allocated : guarded;
     const Digests digests = runner.launch(test);
     for (int launch = 1; launch < launches; ++launch)
       if (const Digests again = runner.launch(test); memcmp(&again, &digests, sizeof again) != 0)
-        Runner::fail("launches that disagree");
+        fail("launches that disagree");
 
     printf("digest");
     if (words)

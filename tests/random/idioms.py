@@ -212,6 +212,21 @@ def tile_of_sums(maker: Statements, scope: Scope) -> Code | None:
     )
 
 
+@kind(0.15)
+def many_loops(maker: Statements, scope: Scope) -> Code | None:
+    """Very long kernels take other ways through the compiler."""
+    if scope.depth != 0:
+        return None
+    loops = []
+    for number in range(70):
+        level = maker.level()
+        step = maker.absorb(scope.inside(level), f"k + {number}", I32, level)
+        loops.append(
+            statement("for (int k = 0; k < $; ++k) {\n$\n}", maker.trips(scope, level), step)
+        )
+    return statement("{\n$}", join(loops))
+
+
 # Tests of the thread's index.
 
 

@@ -32,6 +32,8 @@ NAMED_INDICES = {
     "threads": "const int threads = blockDim.x * blockDim.y * blockDim.z;",
     "block": "const int block = blockIdx.x + gridDim.x * blockIdx.y;",
     "g": "const int g = block * threads + t;",
+    # As OpenCL's global id, it is not known to fit in 32 bits.
+    "id": "const u64 id = buffers.zero + g;",
     "lane": "const int lane = t % warpSize;",
 }
 
@@ -135,6 +137,7 @@ class Indices:
             ],
             Level.LANE: [
                 *(self.t, self.t, self.g, self.g, x, x, column, column.cast(I32)),
+                *(Index("id", U64, everyone).cast(type) for type in (U64, I32, I32)),
                 Index("lane", I32, [t % WARP_SIZE for t in self.t.values]),
                 row.apply("*", pitch).apply("+", column),
                 row.cast(I32).apply("*", self.parameters[0]).apply("+", column.cast(I32)),

@@ -113,6 +113,7 @@ class Array:
     element: Element
     size: int
     shared: bool = False
+    start: int = 0  # The offset in its buffer, in bytes.
 
 
 @dataclass(frozen=True)

@@ -138,8 +138,9 @@ class Statements:
         """A global array that nothing has used yet, at either end of its buffer."""
         if not self.function.is_kernel or self.outputs == OUTPUT_BUFFERS:
             return None
-        array = Array(self.name("out"), element, self.rng.choice((100, 1000, 4096)))
-        start = self.rng.choice((0, BUFFER_BYTES - array.size * element.bytes))
+        size = self.rng.choice((100, 1000, 4096))
+        start = self.rng.choice((0, BUFFER_BYTES - size * element.bytes))
+        array = Array(self.name("out"), element, size, start=start)
         address = f"({element.name} *)(buffers.outputs[{self.outputs}] + {start})"
         text = f"{element.name} *const {array.name} = {address};"
         self.function.declarations.append(declaration(array.name, text))
