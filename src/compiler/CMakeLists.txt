@@ -23,6 +23,7 @@ heddle_llvm_component(heddle-passes
     analysis/Shape.cpp
     analysis/ShapeAnalysis.cpp
     analysis/ShapeRules.cpp
+    analysis/Strides.cpp
     cpu/BarrierLiveness.cpp
     cpu/BindRuntime.cpp
     cpu/BoundWarpLoops.cpp
@@ -42,6 +43,7 @@ heddle_llvm_component(heddle-passes
     cpu/Machine.cpp
     cpu/OutlinePieces.cpp
     cpu/Pipeline.cpp
+    cpu/PrefetchRows.cpp
     cpu/SeparateExits.cpp
     cpu/SharedObject.cpp
     cpu/SkipIdleAtomics.cpp

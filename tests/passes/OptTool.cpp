@@ -211,8 +211,9 @@ private:
         {"stream-stores",
          [this] {
            if (mayStreamStores(kernel()))
-             streamStores(kernel(), machine, options.variant, choices);
+             streamStores(kernel(), machine);
          }},
+        {"prefetch-rows", [this] { prefetchRows(kernel(), options.lanes, options.variant); }},
         {"widen-masks", each(widenMasks, machine)},
         {"expand-high-products", each(expandHighProducts, machine)},
         {"use-range-instructions", each(useRangeInstructions, machine)},

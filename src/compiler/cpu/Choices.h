@@ -13,7 +13,7 @@ enum class Departure : std::uint8_t {
   LockstepLoops = 1,    ///< The loops that do little but gather stay in lockstep.
   InterleavedWarps = 2, ///< Warps take turns in the loops that stride through memory.
   ScalarLoops = 4,      ///< Other loops that diverge and gather run lane by lane.
-  OtherStores = 8,      ///< Results go through the cache and not past it, or the reverse.
+  OtherCaching = 8,     ///< Data that outgrow the cache are treated as if they fit, or the reverse.
   OtherGathers = 16,    ///< Gathers are scalar accesses and not one instruction, or the reverse.
 };
 

@@ -33,11 +33,13 @@ void expandGathers(Function &function, const Machine &machine, Choices &choices)
     const unsigned addressIndex = id == Intrinsic::masked_gather ? 0 : 1;
     Type *type = addressIndex == 0 ? access->getType() : access->getOperand(0)->getType();
     const unsigned bytes = function.getDataLayout().getTypeStoreSize(type->getScalarType());
+    Value *addresses = access->getOperand(addressIndex);
+    const bool isCached = is_contained({space::shared, space::constant},
+                                       addresses->getType()->getPointerAddressSpace());
     if (machine.hasGather(bytes) &&
-        machine.hasFastGather(bytes) != choices.departs(Departure::OtherGathers))
+        machine.hasFastGather(bytes, isCached) != choices.departs(Departure::OtherGathers))
       continue;
 
-    Value *addresses = access->getOperand(addressIndex);
     const Align alignment = access->getParamAlign(addressIndex).valueOrOne();
     Value *mask = access->getOperand(addressIndex + 1);
     LaneBuilder builder(function, cast<FixedVectorType>(type)->getNumElements());

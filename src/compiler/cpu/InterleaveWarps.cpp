@@ -7,12 +7,11 @@
 //   for (i = %first; i < n; i += %stride) { A(p[i]); after every eighth turn: yield }
 
 #include "compiler/analysis/Evolution.h"
+#include "compiler/analysis/Strides.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
 
-#include <llvm/Analysis/ScalarEvolutionExpressions.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/IRBuilder.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 
 using namespace llvm;
@@ -25,33 +24,9 @@ constexpr StringLiteral yieldMark = "heddle.yield";
 constexpr unsigned turnsBetweenYields = 8;
 constexpr unsigned maxLoops = 4;
 
-/// The address, if the warp accesses neighbouring elements of global memory.
-Value *addressOfRow(Instruction &instruction) {
-  const auto *call = dyn_cast<IntrinsicInst>(&instruction);
-  const Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
-  const bool stores = isa<StoreInst>(instruction) || id == Intrinsic::masked_store;
-  if (!stores && !isa<LoadInst>(instruction) && id != Intrinsic::masked_load)
-    return nullptr;
-  Value *address = instruction.getOperand(stores ? 1 : 0);
-  const bool isRow = (stores ? instruction.getOperand(0) : &instruction)->getType()->isVectorTy();
-  return isRow && address->getType()->getPointerAddressSpace() == space::global ? address : nullptr;
-}
-
-/// Whether the loop steps by more than a warp covers, or by a distance that is not known.
-bool strides(const Loop &loop, unsigned lanes, ScalarEvolution &evolution) {
-  auto isLongStep = [&](const SCEV *part) {
-    const auto *walk = dyn_cast<SCEVAddRecExpr>(part);
-    if (!walk || walk->getLoop() != &loop)
-      return false;
-    // It counts elements, or bytes.
-    const auto *step = dyn_cast<SCEVConstant>(walk->getStepRecurrence(evolution));
-    return !step || step->getAPInt().abs().ugt(walk->getType()->isPointerTy() ? 8 * lanes : lanes);
-  };
+bool anyStrides(const Loop &loop, unsigned lanes, ScalarEvolution &evolution) {
   return any_of(loop.blocks(), [&](BasicBlock *block) {
-    return any_of(*block, [&](Instruction &instruction) {
-      Value *address = addressOfRow(instruction);
-      return address && SCEVExprContains(evolution.getSCEV(address), isLongStep);
-    });
+    return any_of(*block, [&](Instruction &one) { return strides(one, loop, lanes, evolution); });
   });
 }
 
@@ -95,7 +70,7 @@ bool interleaveWarps(Function &kernel, unsigned lanes, Choices &choices) {
           (turns == 0 || turns > turnsBetweenYields) &&
           none_of(loop->blocks(),
                   [](const BasicBlock *block) { return any_of(*block, isBarrier); }) &&
-          strides(*loop, lanes, analyses.scalars))
+          anyStrides(*loop, lanes, analyses.scalars))
         backEdges.emplace_back(loop->getHeader(), loop->getLoopLatch());
     }
   }

@@ -82,8 +82,10 @@ void boundWarpLoops(llvm::Function &kernel);
 // StreamStores.cpp
 /// Whether streamStores may run later, and might find anything. For a thread's code.
 [[nodiscard]] bool mayStreamStores(llvm::Function &kernel);
-void streamStores(llvm::Function &kernel, const Machine &machine, const KernelVariant &variant,
-                  Choices &choices);
+void streamStores(llvm::Function &kernel, const Machine &machine);
+
+// PrefetchRows.cpp
+void prefetchRows(llvm::Function &kernel, unsigned lanes, const KernelVariant &variant);
 
 // WidenMasks.cpp and SplitShuffles.cpp. LLVM's optimiser would undo them.
 void widenMasks(llvm::Function &function, const Machine &machine);

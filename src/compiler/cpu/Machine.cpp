@@ -68,9 +68,11 @@ Machine::Machine(Isa isa) : level(isa) {
 StringRef Machine::name() const { return levelOf(level).name; }
 unsigned Machine::vectorBytes() const { return levelOf(level).vectorBytes; }
 
-/// Zen 4 runs gathers and scatters from microcode, and scalar accesses are faster.
-bool Machine::hasFastGather(unsigned elementBytes) const {
-  return hasGather(elementBytes) && sys::getHostCPUName() != "znver4";
+/// AMD's CPUs run gathers and scatters from microcode. Where one misses the cache, it takes ten
+/// times as long as scalar accesses.
+bool Machine::hasFastGather(unsigned elementBytes, bool isCached) const {
+  const StringRef cpu = sys::getHostCPUName();
+  return hasGather(elementBytes) && (!cpu.starts_with("znver") || (isCached && cpu != "znver4"));
 }
 
 bool Machine::convertsHalves() const {

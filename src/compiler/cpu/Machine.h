@@ -28,7 +28,7 @@ public:
   [[nodiscard]] bool hasGather(unsigned elementBytes) const {
     return hasMaskRegisters() && elementBytes >= 4;
   }
-  [[nodiscard]] bool hasFastGather(unsigned elementBytes) const;
+  [[nodiscard]] bool hasFastGather(unsigned elementBytes, bool isCached) const;
   /// Whether it has instructions that convert between f16 and f32.
   [[nodiscard]] bool convertsHalves() const;
 

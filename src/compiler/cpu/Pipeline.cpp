@@ -31,6 +31,8 @@ constexpr StringLiteral simplifyBlock =
     "adce,simplifycfg,early-cse<memssa>,instcombine<no-verify-fixpoint>,loop-mssa(licm),"
     "loop(indvars),early-cse,simplifycfg,adce";
 
+constexpr LaunchValue outgrowsCache{LaunchValue::Source::OutgrowsCache};
+
 /// Why lockstep cannot run the kernel, if it cannot. Where only polling is in the way, this has the
 /// lanes take turns.
 std::optional<Remark> fitForLockstep(Stages &stages, Function &kernel) {
@@ -113,7 +115,7 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   std::vector<LaunchValue> decisive = findDecisiveValues(*kernel);
   const bool mayStream = mayStreamStores(*kernel);
   if (mayStream)
-    decisive.push_back({LaunchValue::Source::OutgrowsCache});
+    decisive.push_back(outgrowsCache);
   if (!variant.fixed.empty())
     stages.run("specialize-arguments", [&](Function &function) {
       specializeArguments(function, variant);
@@ -223,8 +225,13 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     stages.run("skip-idle-atomics", skipIdleAtomics);
     stages.run("bound-warp-loops", boundWarpLoops);
     stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
-    if (mayStream)
-      streamStores(*kernel, machine, variant, choices);
+    // No timing could tell what the next launch loses if it finds its data gone from the cache.
+    const bool isLarge = is_contained(variant.fixed, FixedValue{outgrowsCache, 1});
+    if (isLarge != choices.departs(Departure::OtherCaching, isLarge)) {
+      prefetchRows(*kernel, lanes, variant);
+      if (mayStream)
+        streamStores(*kernel, machine);
+    }
     stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
     stages.run("expand-high-products",
                [&](Function &function) { expandHighProducts(function, machine); });

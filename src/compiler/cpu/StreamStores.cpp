@@ -80,19 +80,14 @@ bool mayStreamStores(Function &kernel) {
   });
 }
 
-void streamStores(Function &kernel, const Machine &machine, const KernelVariant &variant,
-                  Choices &choices) {
+void streamStores(Function &kernel, const Machine &machine) {
   SmallVector<StoreInst *> stores = findResults(kernel);
   erase_if(stores, [&](const StoreInst *store) {
     Type *type = store->getValueOperand()->getType();
     return !type->isVectorTy() ||
            store->getDataLayout().getTypeStoreSize(type) % machine.vectorBytes() != 0;
   });
-  // No timing could tell what the next launch loses if it finds its data gone from the cache.
-  const bool isLarge =
-      is_contained(variant.fixed, FixedValue{{LaunchValue::Source::OutgrowsCache}, 1});
-  if (stores.empty() || stores.size() > maxStores ||
-      isLarge == choices.departs(Departure::OtherStores, isLarge))
+  if (stores.size() > maxStores)
     return;
   for (StoreInst *store : stores)
     stream(*store, machine.vectorBytes());

@@ -1,8 +1,5 @@
-; RUN: heddle-opt stream-stores --fix large.0=1 %s | FileCheck %s
-; RUN: heddle-opt stream-stores --fix large.0=0 %s | FileCheck %s --check-prefix=SMALL
+; RUN: heddle-opt stream-stores %s | FileCheck %s
 
-; SMALL: @copies(
-; SMALL-NOT: nontemporal
 ; CHECK-LABEL: @copies(
 ; CHECK: and i64 {{%.+}}, 31
 ; CHECK: store <8 x float> %v, ptr addrspace(1) %out, align 32, !nontemporal

@@ -12,6 +12,7 @@ define ptx_kernel void @one_address(ptr %p) {
 }
 
 ; Reals add in the lanes' order, and one swap publishes the sum.
+; CHECK: remark on one_real: this atomic update runs lane by lane, as each
 ; CHECK-LABEL: @one_real(
 ; CHECK-NOT: vector.reduce
 ; CHECK: fadd float
@@ -23,6 +24,7 @@ define ptx_kernel void @one_real(ptr %p) {
   ret void
 }
 
+; CHECK: remark on shared_memory: this atomic update runs lane by lane, as lanes may
 ; CHECK-LABEL: @shared_memory(
 ; CHECK: load i32, ptr addrspace(3)
 ; CHECK: store i32 {{.+}}, ptr addrspace(3)

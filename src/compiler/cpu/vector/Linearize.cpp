@@ -21,12 +21,25 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
+#include <llvm/IR/ProfDataUtils.h>
 #include <llvm/Transforms/Utils/Local.h>
 
 using namespace llvm;
 
 namespace heddle {
 namespace {
+
+/// Whether the source says that threads seldom enter it.
+bool isUnlikely(const BasicBlock &block) {
+  const BasicBlock *before = block.getSinglePredecessor();
+  std::uint64_t ours = 0;
+  std::uint64_t other = 0;
+  if (!before || !extractBranchWeights(*before->getTerminator(), ours, other))
+    return false;
+  if (before->getTerminator()->getSuccessor(0) != &block)
+    std::swap(ours, other);
+  return ours * Shape::maxLanes < other;
+}
 
 class Linearizer {
 public:
@@ -183,7 +196,10 @@ void Linearizer::emitBlock(unsigned position) {
   if (schedule.maySkip(position)) {
     BasicBlock *body = builder.createBlock(block.getName() + ".run");
     BasicBlock *skip = builder.createBlock(block.getName() + ".skip");
-    builder.CreateCondBr(builder.any(place.mask), body, skip);
+    builder.CreateCondBr(builder.any(place.mask), body, skip,
+                         isUnlikely(block)
+                             ? MDBuilder(builder.getContext()).createUnlikelyBranchWeights()
+                             : nullptr);
     builder.SetInsertPoint(skip);
     jump(position, {});
     builder.SetInsertPoint(body);
@@ -221,7 +237,8 @@ void Linearizer::emitTerminator(unsigned position) {
                            sides[*value ? 1 : 0],
                            MDBuilder(builder.getContext()).createBranchWeights(3, 1));
     else
-      builder.CreateCondBr(widener.scalar(terminator.getOperand(0)), sides[0], sides[1]);
+      builder.CreateCondBr(widener.scalar(terminator.getOperand(0)), sides[0], sides[1],
+                           terminator.getMetadata(LLVMContext::MD_prof));
     for (auto [side, successor] : zip(sides, successors)) {
       builder.SetInsertPoint(side);
       send(position, successor, mask);

@@ -389,6 +389,7 @@ Value *Widener::divide(Instruction &division) {
   if (type->getScalarSizeInBits() <= 32)
     return throughDoubles(isSigned).front();
 
+  remark(division, "this division runs lane by lane whenever an operand needs more than 31 bits");
   Value *large =
       builder.CreateICmpUGT(builder.CreateOr(dividend, divisor), ConstantInt::get(type, INT32_MAX));
   return builder

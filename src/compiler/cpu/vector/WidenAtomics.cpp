@@ -77,6 +77,11 @@ void Widener::widenAtomic(Instruction &atomic) {
   const bool hasOneAddress = update && isUniform(update->getPointerOperand());
   if (hasOneAddress && (reduceAtomic(*update) || scanAtomic(*update)))
     return;
+  if (isShared(atomic) || hasOneAddress)
+    remark(atomic,
+           hasOneAddress
+               ? "this atomic update runs lane by lane, as each lane's result depends on the last"
+               : "this atomic update runs lane by lane, as lanes may have the same address");
   if (update && !hasOneAddress && isShared(atomic) && isFull(mask) && atomic.use_empty() &&
       !atomic.getType()->isVectorTy() && (gatheredLanes += builder.lanes) <= maxUnrolledLanes) {
     updateInEachLane(*update);

@@ -373,11 +373,21 @@ Parts Widener::Access::widen() {
          (shape.isVarying()   ? "follow no pattern that is known at compile time"
           : shape.hasSpread() ? "lie far apart or repeat"
                               : "repeat"));
-  const bool hasFastGather = offsets.size() == 1 && machine.hasFastGather(size);
-  if (!shape.isVarying() && isFull(mask) && !hasFastGather && !isGuessed(address, widener.shapes) &&
-      hasRoom(Use::Usual))
+  const bool hasFastGather = offsets.size() == 1 && machine.hasFastGather(size, false);
+  if (shape.isVarying() || isGuessed(address, widener.shapes))
+    return byLanes(widener.vector(address), Use::Usual);
+  if (isFull(mask) && !hasFastGather && hasRoom(Use::Usual))
     return ifGuarded([&] { return byKnownLanes(); });
-  return byLanes(widener.vector(address), Use::Usual);
+  if (shape.groups() != 1 || shape.isGuarded())
+    return byLanes(widener.vector(address), Use::Usual);
+  // One base and constant distances take no arithmetic in vectors.
+  const auto [least, greatest] = shape.extent(0);
+  Type *distance = builder.getIntNTy(isInt<32>(least) && isInt<32>(greatest) ? 32 : 64);
+  return byLanes(
+      builder.CreatePtrAdd(
+          widener.scalar(address),
+          builder.perLane(distance, [&](unsigned lane) { return shape.distance(lane); })),
+      Use::Usual);
 }
 
 void Widener::widenAccesses(const AccessGroup &group) {

@@ -12,6 +12,7 @@
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicsX86.h>
 #include <llvm/Transforms/Utils/LoopUtils.h>
 
 using namespace llvm;
@@ -40,6 +41,29 @@ Intrinsic::ID reductionFor(Operation operation) {
   default:
     internalError("not a reduction");
   }
+}
+
+/// AVX2 picks from one register, so each result is a choice among picks from all.
+Value *permuteByEights(LaneBuilder &builder, Value *values, Value *indices) {
+  constexpr unsigned words = 8;
+  auto eight = [&](Value *vector, unsigned first) {
+    return builder.CreateShuffleVector(vector, createSequentialMask(first, words, 0));
+  };
+  Parts results;
+  for (unsigned first = 0; first < builder.lanes; first += words) {
+    Value *own = eight(indices, first);
+    Value *result = nullptr;
+    for (unsigned source = 0; source < builder.lanes; source += words) {
+      Value *picked =
+          builder.CreateIntrinsic(Intrinsic::x86_avx2_permd, {eight(values, source), own});
+      result = !result ? picked
+                       : builder.CreateSelect(
+                             builder.CreateICmpSGE(own, ConstantInt::get(own->getType(), source)),
+                             picked, result);
+    }
+    results.push_back(result);
+  }
+  return results.size() == 1 ? results.front() : concatenateVectors(builder, results);
 }
 
 } // namespace
@@ -71,6 +95,7 @@ void Widener::widenWarpOperation(CallInst &call, Operation operation) {
     defineFromParts(&call,
                     {builder.CreateAnd(builder.splat(builder.bitsOf(operands)), vector(members))});
   } else if (operation == Operation::WarpMatch) {
+    remark(call, "this match runs lane by lane, as no instruction compares all pairs of lanes");
     Parts equal = builder.forEachLane(mask, operands, [&](ArrayRef<Value *> own, Value *) {
       Value *same = builder.CreateICmpEQ(operands, builder.splat(own.front()));
       return Parts{builder.bitsOf(builder.CreateAnd(same, mask))};
@@ -81,13 +106,15 @@ void Widener::widenWarpOperation(CallInst &call, Operation operation) {
       Value *present = builder.CreateAnd(builder.CreateBitCast(bits, mask->getType()), mask);
       return Parts{reduceLanes(builder, reductionFor(operation), operands, present)};
     };
-    if (isUniform(members))
+    if (isUniform(members)) {
       define(&call, {{}, reduce(scalar(members))});
-    else
-      defineFromParts(
-          &call, builder.forEachLane(mask, vector(members), [&](ArrayRef<Value *> own, Value *) {
-            return reduce(own.front());
-          }));
+      return;
+    }
+    remark(call, "this reduction runs lane by lane, as the lanes' member masks may differ");
+    defineFromParts(&call,
+                    builder.forEachLane(mask, vector(members), [&](ArrayRef<Value *> own, Value *) {
+                      return reduce(own.front());
+                    }));
   }
 }
 
@@ -104,6 +131,8 @@ Value *Widener::permute(Value *values, Value *sources) {
         builder.CreateExtractElement(values, builder.CreateAnd(scalar(sources), lanes - 1)));
 
   Value *indices = builder.CreateAnd(builder.CreateFreeze(vector(sources)), lanes - 1);
+  if (setting.machine.vectorBytes() == 32)
+    return permuteByEights(builder, values, indices);
   if (!setting.machine.hasMaskRegisters()) {
     AllocaInst *table = builder.createScratch(values->getType());
     builder.CreateAlignedStore(values, table, table->getAlign());
@@ -117,7 +146,7 @@ Value *Widener::permute(Value *values, Value *sources) {
                                        createSequentialMask(index * lanes / 2, lanes / 2, 0));
   };
   auto pick = [&](unsigned index) -> Value * {
-    return builder.CreateIntrinsic(Intrinsic::lookupIntrinsicID("llvm.x86.avx512.vpermi2var.d.512"),
+    return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
                                    {half(values, 0), half(indices, index), half(values, 1)});
   };
   return concatenateVectors(builder, {pick(0), pick(1)});
