@@ -21,6 +21,9 @@ inline constexpr const char *imageSymbol = "heddle_kernel_image";
 inline constexpr unsigned windowAlignment = 1024;
 /// The size of the shared window. Static variables come first, then the dynamic array.
 inline constexpr unsigned sharedWindowBytes = 256 * 1024;
+/// Within this distance of any shared variable there is memory that only its block uses, so
+/// inactive lanes may read it and write it back.
+inline constexpr unsigned sharedSlackBytes = 64 * 1024;
 
 struct BlockContext;
 

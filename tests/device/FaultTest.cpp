@@ -87,7 +87,8 @@ TEST_P(Faults, BadAddresses) {
   EXPECT_THAT(
       expectFault(Status::IllegalAddress, [](Context) { touch(reinterpret_cast<void *>(16)); }),
       HasSubstr("block [2,0,0], address 0x10\n"));
-  expectFault(Status::IllegalAddress, [](Context context) { touch(context->shared - 1); });
+  expectFault(Status::IllegalAddress,
+              [](Context context) { touch(context->shared - abi::sharedSlackBytes - 1); });
   expectFault(Status::IllegalAddress,
               [](Context context) { touch(context->shared + abi::sharedWindowBytes); });
   expectFault(Status::IllegalAddress, [&](Context) {

@@ -16,7 +16,6 @@
 
 #include "compiler/cpu/ContextBuilder.h"
 #include "compiler/cpu/Lowering.h"
-#include "compiler/cpu/vector/LaneMemory.h"
 #include "kernel/FlatAddresses.h"
 #include "kernel/KernelForm.h"
 
@@ -34,6 +33,9 @@ namespace {
 
 using abi::BlockContext;
 using abi::Services;
+
+/// As on a GPU. No variable's offset is then null.
+constexpr unsigned firstSharedOffset = 1024;
 
 /// Gives every function the context and the thread's index as its first parameters.
 Function &passContext(Function &kernel) {
@@ -128,7 +130,7 @@ void bindVariables(llvm::Module &code, const Module &module) {
   // The dynamic arrays, which are declarations, all begin after the static variables.
 
   const DataLayout &layout = code.getDataLayout();
-  std::uint64_t end = sharedPaddingBytes;
+  std::uint64_t end = firstSharedOffset;
   for (GlobalVariable *variable : concat<GlobalVariable *>(shared, dynamic)) {
     const bool isDynamic = variable->isDeclaration();
     const std::uint64_t size = isDynamic ? 0 : layout.getTypeAllocSize(variable->getValueType());

@@ -15,7 +15,8 @@ namespace {
 constexpr std::size_t guardBytes = 16 * mebibyte;
 constexpr std::size_t argumentOffset = granule;
 constexpr std::size_t sharedOffset = argumentOffset + granule + guardBytes;
-static_assert(maxArgumentBytes <= granule && abi::sharedWindowBytes % granule == 0);
+static_assert(maxArgumentBytes <= granule && abi::sharedWindowBytes % granule == 0 &&
+              abi::sharedSlackBytes % granule == 0);
 
 /// Keeps the first variables in shared memory out of the cache sets of the arguments.
 constexpr std::size_t argumentStagger = 3 * abi::windowAlignment;
@@ -24,7 +25,8 @@ constexpr std::size_t argumentStagger = 3 * abi::windowAlignment;
 
 Workspace::Workspace() : windows(sharedOffset + abi::sharedWindowBytes + guardBytes) {
   Mapping::open(windows.bytes().subspan(argumentOffset, granule));
-  Mapping::open(windows.bytes().subspan(sharedOffset, abi::sharedWindowBytes));
+  Mapping::open(windows.bytes().subspan(sharedOffset - abi::sharedSlackBytes,
+                                        abi::sharedSlackBytes + abi::sharedWindowBytes));
 }
 
 void Workspace::bind(const LaunchPlan &plan, unsigned workerId) {

@@ -122,3 +122,19 @@ define ptx_kernel void @six_fields(ptr %p, ptr %q) {
   store float %v, ptr %a
   ret void
 }
+
+; Shared memory has room for the inactive lanes' addresses too, which are known.
+; CHECK: remark on shared_column: this is a scatter
+; CHECK-LABEL: @shared_column(
+; CHECK-COUNT-8: store volatile float
+; PARTIAL-LABEL: @shared_column(
+; PARTIAL-COUNT-8: load float, ptr addrspace(3)
+; PARTIAL: select <8 x i1>
+; PARTIAL-COUNT-8: store volatile float
+define ptx_kernel void @shared_column(ptr addrspace(3) %p) {
+  %x = call i32 @heddle.thread.index()
+  %index = zext i32 %x to i64
+  %a = getelementptr [33 x float], ptr addrspace(3) %p, i64 %index
+  store float 1.0, ptr addrspace(3) %a
+  ret void
+}

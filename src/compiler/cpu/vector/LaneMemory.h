@@ -60,7 +60,4 @@ private:
   Slack slack;
 };
 
-/// Accesses of the shared window may overrun an array by this much, so the window begins with it.
-inline constexpr unsigned sharedPaddingBytes = 1024;
-
 } // namespace heddle

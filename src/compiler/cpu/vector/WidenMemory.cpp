@@ -16,6 +16,7 @@
 #include "compiler/cpu/vector/LaneRuns.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/cpu/vector/Widener.h"
+#include "module/KernelAbi.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -123,7 +124,8 @@ private:
 
   Parts bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape);
   Parts byLanes(Value *addresses, Use use);
-  Parts byKnownLanes();
+  Parts byKnownLanes(Value *lanes);
+  [[nodiscard]] bool mayUseInactiveLanes() const;
   Parts byRuns(const LaneScalars &addressOf, Value *lanes, function_ref<Value *(unsigned)> alone);
   Parts ifNeighbours(Value *addresses, Use use);
   Parts ifGuarded(function_ref<Parts()> usual);
@@ -180,9 +182,10 @@ Slack Widener::Access::slackUnder(Value *lanes) const {
   }
   // Near an active lane's element, the shared window has memory that nobody else is writing.
   const std::int64_t fields = *max_element(offsets) - *min_element(offsets);
-  const bool isNear = shape.groups() == 1 && least > -std::int64_t{sharedPaddingBytes} &&
-                      greatest < sharedPaddingBytes &&
-                      greatest - least + fields < sharedPaddingBytes;
+  // The other half is for the padding of spans.
+  constexpr std::int64_t reach = abi::sharedSlackBytes / 2;
+  const bool isNear = shape.groups() == 1 && least > -reach && greatest < reach &&
+                      greatest - least + fields < reach;
   return getLoadStoreAddressSpace(&first) == space::shared && (isNear || isFull(lanes))
              ? Slack::Own
              : Slack::None;
@@ -220,7 +223,7 @@ bool Widener::Access::hasRoom(Use use) {
 Parts Widener::Access::bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape) {
   auto under = [&](Value *lanes) {
     if (hasShape && isFull(lanes) && prefersLanes(spans))
-      return byKnownLanes();
+      return byKnownLanes(lanes);
     LaneMemory memory(builder, machine, lanes, type, alignment, slackUnder(lanes));
     if (!stores)
       return memory.load(spans, leaders);
@@ -303,8 +306,19 @@ Parts Widener::Access::byLanes(Value *addresses, Use use) {
   return loaded;
 }
 
-/// For a full warp, where the address has its shape.
-Parts Widener::Access::byKnownLanes() {
+/// Whether they can read, and write back what they have read.
+bool Widener::Access::mayUseInactiveLanes() const {
+  if (getLoadStoreAddressSpace(&first) != space::shared || slackUnder(mask) != Slack::Own)
+    return false;
+  // An inactive lane must not undo an active one's store.
+  return !stores || (offsets.size() == 1 && all_of(seq(1U, builder.lanes), [&](unsigned lane) {
+                       return shape.distance(lane) == lane * shape.distance(1) &&
+                              std::abs(shape.distance(1)) >= size;
+                     }));
+}
+
+/// Where the address has its shape. Every lane goes to memory.
+Parts Widener::Access::byKnownLanes(Value *lanes) {
   Value *full = Constant::getAllOnesValue(mask->getType());
   const LaneScalars addressOf = [&](unsigned lane) { return widener.scalar(address, lane); };
   return byRuns(addressOf, full, [&](unsigned member) -> Value * {
@@ -313,7 +327,11 @@ Parts Widener::Access::byKnownLanes() {
     };
     if (!stores)
       return gatherScalars(builder, fieldOf, type, alignment);
-    scatterScalars(builder, fieldOf, scalarsOf(builder, stored[member], full), alignment);
+    Value *values = stored[member];
+    if (!isFull(lanes))
+      values =
+          builder.CreateSelect(lanes, values, gatherScalars(builder, fieldOf, type, alignment));
+    scatterScalars(builder, fieldOf, scalarsOf(builder, values, full), alignment);
     return nullptr;
   });
 }
@@ -376,8 +394,8 @@ Parts Widener::Access::widen() {
   const bool hasFastGather = offsets.size() == 1 && machine.hasFastGather(size, false);
   if (shape.isVarying() || isGuessed(address, widener.shapes))
     return byLanes(widener.vector(address), Use::Usual);
-  if (isFull(mask) && !hasFastGather && hasRoom(Use::Usual))
-    return ifGuarded([&] { return byKnownLanes(); });
+  if ((isFull(mask) || mayUseInactiveLanes()) && !hasFastGather && hasRoom(Use::Usual))
+    return ifGuarded([&] { return byKnownLanes(mask); });
   if (shape.groups() != 1 || shape.isGuarded())
     return byLanes(widener.vector(address), Use::Usual);
   // One base and constant distances take no arithmetic in vectors.
