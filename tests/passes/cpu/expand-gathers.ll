@@ -41,3 +41,12 @@ define <4 x float> @contiguous_stays(ptr %p, <4 x i1> %mask) {
   %v = call <4 x float> @llvm.masked.load.v4f32.p0(ptr align 4 %p, <4 x i1> %mask, <4 x float> poison)
   ret <4 x float> %v
 }
+
+; The last active lane is defined for an empty mask too.
+; CHECK-LABEL: @hoistable(
+; CHECK: [[SOME:%.+]] = or i4 {{%.+}}, 1
+; CHECK: @llvm.ctlz.i4(i4 [[SOME]],
+define <4 x i8> @hoistable(<4 x ptr> %a, <4 x i1> %mask) {
+  %v = call <4 x i8> @llvm.masked.gather.v4i8.v4p0(<4 x ptr> align 1 %a, <4 x i1> %mask, <4 x i8> poison)
+  ret <4 x i8> %v
+}

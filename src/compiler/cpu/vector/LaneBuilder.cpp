@@ -64,7 +64,8 @@ Value *LaneBuilder::all(Value *mask) {
 }
 
 Value *LaneBuilder::lastActive(Value *vector, Value *mask) {
-  Value *bits = bitsOf(mask);
+  // LLVM may hoist this to where the mask is empty, and would then read at an undefined index.
+  Value *bits = CreateOr(CreateFreeze(bitsOf(mask)), 1);
   Value *above = CreateBinaryIntrinsic(Intrinsic::ctlz, bits, getTrue());
   return CreateExtractElement(vector, CreateSub(getIntN(lanes, lanes - 1), above));
 }
