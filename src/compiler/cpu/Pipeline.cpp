@@ -81,16 +81,76 @@ std::string explain(const std::string &engine, const Remarks &remarks) {
   return text;
 }
 
-} // namespace
+/// One variant's way through the passes. Each step ends at one of the stages that --dump shows.
+class Pipeline {
+public:
+  Pipeline(const Module &module, const KernelVariant &variant,
+           const std::vector<std::string> &dumpStages)
+      : module(module), variant(variant), machine(variant.isa), stages(module.code, dumpStages),
+        code(stages.code()), choices(variant.strategy) {}
 
-std::string compileForCpu(const Module &module, std::string_view kernelName,
-                          const KernelVariant &variant,
-                          const std::vector<std::string> &dumpStages) {
-  const Machine machine(variant.isa);
-  Stages stages(module.code, dumpStages);
-  llvm::Module &code = stages.code();
+  /// Returns nothing if the variant must be compiled again, with a fiber for each warp.
+  std::optional<std::string> run(std::string_view kernelName);
 
-  Function *kernel = &prepareKernel(stages, module, kernelName);
+private:
+  void simplifyThreads();
+  void canonicalize();
+  void chooseEngine();
+  void vectorizeThreads();
+  bool buildBlock();
+  void optimizeBlock();
+  std::string emit();
+
+  const Module &module;
+  const KernelVariant &variant;
+  const Machine machine;
+  Stages stages;
+  llvm::Module &code;
+  Choices choices;
+
+  Function *kernel = nullptr;
+  ImageFacts facts;
+  Remarks remarks;
+  bool mayStream = false;
+  bool needsFibers = false;
+  bool isQuick = false;
+  bool isVector = false;
+  unsigned lanes = 1;
+};
+
+std::optional<std::string> Pipeline::run(std::string_view kernelName) {
+  kernel = &prepareKernel(stages, module, kernelName);
+  simplifyThreads();
+  canonicalize();
+  chooseEngine();
+  if (isVector) {
+    vectorizeThreads();
+  } else {
+    stages.run("call-routines", [&](Function &function) { callRoutines(function, machine); });
+    stages.run("insert-steps", insertSteps);
+    stages.reached("canonical");
+  }
+
+  kernel = &bindRuntime(*kernel, module);
+  machine.adopt(code);
+  stages.check("bind-runtime");
+  if (isVector && !buildBlock())
+    return std::nullopt;
+  stages.run("bind-remainder", bindRemainder);
+  stages.reached("block");
+
+  if (isVector) {
+    stages.run("expand-gathers",
+               [&](Function &function) { expandGathers(function, machine, choices); });
+    stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
+  }
+  stages.run("outline-pieces", [](Function &function) { outlinePieces(function); });
+  if (isVector && !isQuick)
+    optimizeBlock();
+  return emit();
+}
+
+void Pipeline::simplifyThreads() {
   stages.run("report-assertions", reportAssertions);
   stages.run("specialize", [&](Function &function) { specializeShape(function, variant); });
   stages.run("expand-half-conversions",
@@ -112,19 +172,21 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
     if (foldSpaceTests(function))
       optimizeForGpu(function, simplifyThread);
   });
-  std::vector<LaunchValue> decisive = findDecisiveValues(*kernel);
-  const bool mayStream = mayStreamStores(*kernel);
+  facts.decisive = findDecisiveValues(*kernel);
+  mayStream = mayStreamStores(*kernel);
   if (mayStream)
-    decisive.push_back(outgrowsCache);
+    facts.decisive.push_back(outgrowsCache);
   if (!variant.fixed.empty())
     stages.run("specialize-arguments", [&](Function &function) {
       specializeArguments(function, variant);
       separateBuffers(function, variant);
       optimizeForGpu(function, simplifyThread);
     });
-  const bool hasNamedBarriers = lowerNamedBarriers(code, variant);
+  needsFibers = lowerNamedBarriers(code, variant);
   stages.reached("scalar");
+}
 
+void Pipeline::canonicalize() {
   stages.run("expand-memory-intrinsics", expandMemoryIntrinsics);
   stages.run("restore-extensions", restoreExtensions);
   stages.run("scalarize-accesses", scalarizeAccesses);
@@ -133,123 +195,100 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   stages.run("canonicalize", canonicalizeControlFlow);
   eraseUncalledFunctions(kernel);
 
-  const bool isQuick = wantsQuickCode(code, variant);
+  isQuick = wantsQuickCode(code, variant);
   if (variant.engine != Engine::Reference && !isQuick)
     stages.run("unroll-row-walks",
                [](Function &function) { unrollRowWalks(function, abi::warpSize); });
+}
 
-  Remarks remarks;
+void Pipeline::chooseEngine() {
   const std::optional<Remark> hazard =
       variant.engine == Engine::Reference ? std::nullopt : fitForLockstep(stages, *kernel);
   if (hazard && variant.engine == Engine::Vector)
     unsupported("on the vector engine, " + hazard->message, "use --engine auto", hazard->place);
   if (hazard)
     remarks.push_back(*hazard);
-  const bool isVector = variant.engine != Engine::Reference && !hazard;
+  isVector = variant.engine != Engine::Reference && !hazard;
 
-  bool polls = false;
   stages.run("insert-polls",
-             [&](Function &function) { polls |= insertPolls(function, !isVector); });
-  const bool needsFibers =
-      polls || hasNamedBarriers || variant.scheduleWarps || hasBarrierUnderCall(*kernel);
-  const bool enqueues = any_of(definedFunctions(code), [](Function *function) {
+             [&](Function &function) { facts.polls |= insertPolls(function, !isVector); });
+  needsFibers |= facts.polls || variant.scheduleWarps || hasBarrierUnderCall(*kernel);
+  facts.enqueues = any_of(definedFunctions(code), [](Function *function) {
     return !callsOf(*function, Operation::Enqueue).empty() ||
            !callsOf(*function, Operation::AwaitEnqueued).empty();
   });
+}
 
-  Choices choices(variant.strategy);
-  unsigned lanes = 1;
-  if (isVector) {
-    separateExits(*kernel);
-    checkMeetings(*kernel);
-    std::vector<unsigned> widths = rankLanes(*kernel, machine, variant);
-    if (isQuick)
-      sort(widths);
-    lanes = needsFibers ? abi::warpSize : choices.chooseLanes(widths);
-    if (!needsFibers)
-      findDeferrableAtomics(*kernel);
-    outlineScalarLoops(*kernel, lanes, choices, remarks);
-    stages.run("lay-out-private",
-               [&](Function &function) { layOutPrivateMemory(function, lanes); });
-    stages.run("pack-fields", [&](Function &function) { packFields(function, lanes); });
-    stages.run("widen-indices", [&](Function &function) { widenIndices(function, lanes); });
-    if (!isQuick)
-      stages.run("guess-shapes", guessShapes);
-    if (!needsFibers && !isQuick)
-      cloneForFullWarps(*kernel, lanes);
-    stages.reached("canonical");
-    kernel = &vectorize(*kernel, lanes, machine, variant, remarks);
-    inlineScalarLoops(code);
-  } else {
-    stages.run("call-routines", [&](Function &function) { callRoutines(function, machine); });
-    stages.run("insert-steps", insertSteps);
-    stages.reached("canonical");
-  }
+void Pipeline::vectorizeThreads() {
+  separateExits(*kernel);
+  checkMeetings(*kernel);
+  std::vector<unsigned> widths = rankLanes(*kernel, machine, variant);
+  if (isQuick)
+    sort(widths);
+  lanes = needsFibers ? abi::warpSize : choices.chooseLanes(widths);
+  if (!needsFibers)
+    findDeferrableAtomics(*kernel);
+  outlineScalarLoops(*kernel, lanes, choices, remarks);
+  stages.run("lay-out-private", [&](Function &function) { layOutPrivateMemory(function, lanes); });
+  stages.run("pack-fields", [&](Function &function) { packFields(function, lanes); });
+  stages.run("widen-indices", [&](Function &function) { widenIndices(function, lanes); });
+  if (!isQuick)
+    stages.run("guess-shapes", guessShapes);
+  if (!needsFibers && !isQuick)
+    cloneForFullWarps(*kernel, lanes);
+  stages.reached("canonical");
+  kernel = &vectorize(*kernel, lanes, machine, variant, remarks);
+  inlineScalarLoops(code);
+}
 
-  kernel = &bindRuntime(*kernel, module);
-  machine.adopt(code);
-  stages.check("bind-runtime");
+bool Pipeline::buildBlock() {
+  stages.run("simplify-warp", [&](Function &function) {
+    // Very long code is simplified only once it is in pieces.
+    optimizeForCpu(function, isQuick || isVeryLong(function) ? dropUnused : simplifyWarp,
+                   machine.target());
+  });
+  stages.reached("vector");
+  const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
+  const bool loops = !needsFibers && loopOverWarps(*kernel, lanes, variant);
+  facts.unit = loops ? abi::Unit::Block : abi::Unit::Warp;
+  // The runtime's fibers are whole warps, and do not yield.
+  return loops || (lanes == abi::warpSize && !yields);
+}
 
-  abi::Unit unit = abi::Unit::Thread;
-  if (isVector) {
-    stages.run("simplify-warp", [&](Function &function) {
-      // Very long code is simplified only once it is in pieces.
-      optimizeForCpu(function, isQuick || isVeryLong(function) ? dropUnused : simplifyWarp,
-                     machine.target());
-    });
-    stages.reached("vector");
-    const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
-    const bool loops = !needsFibers && loopOverWarps(*kernel, lanes, variant);
-    // The runtime's fibers are whole warps, and do not yield.
-    if (!loops && (lanes != abi::warpSize || yields)) {
-      KernelVariant asFibers = variant;
-      asFibers.scheduleWarps = true;
-      return compileForCpu(module, kernelName, asFibers, dumpStages);
-    }
-    unit = loops ? abi::Unit::Block : abi::Unit::Warp;
+void Pipeline::optimizeBlock() {
+  stages.run("simplify-block", [&](Function &function) {
+    optimizeForCpu(function, simplifyBlock, machine.target());
+  });
+  deferAtomics(*kernel);
+  stages.run("skip-idle-atomics", skipIdleAtomics);
+  stages.run("bound-warp-loops", boundWarpLoops);
+  stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
+  // No timing could tell what the next launch loses if it finds its data gone from the cache.
+  const bool isLarge = is_contained(variant.fixed, FixedValue{outgrowsCache, 1});
+  if (isLarge != choices.departs(Departure::OtherCaching, isLarge)) {
+    prefetchRows(*kernel, lanes, variant);
+    if (mayStream)
+      streamStores(*kernel, machine);
   }
-  stages.run("bind-remainder", bindRemainder);
-  stages.reached("block");
+  stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
+  stages.run("expand-high-products",
+             [&](Function &function) { expandHighProducts(function, machine); });
+  stages.run("use-range-instructions",
+             [&](Function &function) { useRangeInstructions(function, machine); });
+  stages.run("split-shuffles", [&](Function &function) { splitShuffles(function, machine); });
+}
 
-  if (isVector) {
-    stages.run("expand-gathers",
-               [&](Function &function) { expandGathers(function, machine, choices); });
-    stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
-  }
-  stages.run("outline-pieces", [](Function &function) { outlinePieces(function); });
-  if (isVector && !isQuick) {
-    stages.run("simplify-block", [&](Function &function) {
-      optimizeForCpu(function, simplifyBlock, machine.target());
-    });
-    deferAtomics(*kernel);
-    stages.run("skip-idle-atomics", skipIdleAtomics);
-    stages.run("bound-warp-loops", boundWarpLoops);
-    stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
-    // No timing could tell what the next launch loses if it finds its data gone from the cache.
-    const bool isLarge = is_contained(variant.fixed, FixedValue{outgrowsCache, 1});
-    if (isLarge != choices.departs(Departure::OtherCaching, isLarge)) {
-      prefetchRows(*kernel, lanes, variant);
-      if (mayStream)
-        streamStores(*kernel, machine);
-    }
-    stages.run("widen-masks", [&](Function &function) { widenMasks(function, machine); });
-    stages.run("expand-high-products",
-               [&](Function &function) { expandHighProducts(function, machine); });
-    stages.run("use-range-instructions",
-               [&](Function &function) { useRangeInstructions(function, machine); });
-    stages.run("split-shuffles", [&](Function &function) { splitShuffles(function, machine); });
-  }
+std::string Pipeline::emit() {
   const std::string engine =
       !isVector ? "reference engine"
                 : fmt::format("vector engine, {} lanes of {}{}", lanes, machine.name().str(),
-                              unit == abi::Unit::Warp ? ", a fiber for each warp" : "");
-  exportImage(*kernel, {.unit = unit,
-                        .polls = polls,
-                        .enqueues = enqueues,
-                        .provisional = isQuick,
-                        .explanation = explain(engine, remarks),
-                        .alternatives = choices.alternatives(),
-                        .decisive = isVector ? decisive : std::vector<LaunchValue>{}});
+                              facts.unit == abi::Unit::Warp ? ", a fiber for each warp" : "");
+  facts.explanation = explain(engine, remarks);
+  facts.provisional = isQuick;
+  facts.alternatives = choices.alternatives();
+  if (!isVector)
+    facts.decisive.clear();
+  exportImage(*kernel, facts);
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);
@@ -261,6 +300,18 @@ std::string compileForCpu(const Module &module, std::string_view kernelName,
   const std::string object = emitCode(code, machine, CodeGenFileType::ObjectFile);
   stages.check("emit");
   return linkSharedObject(object);
+}
+
+} // namespace
+
+std::string compileForCpu(const Module &module, std::string_view kernelName,
+                          const KernelVariant &variant,
+                          const std::vector<std::string> &dumpStages) {
+  if (std::optional<std::string> object = Pipeline(module, variant, dumpStages).run(kernelName))
+    return std::move(*object);
+  KernelVariant asFibers = variant;
+  asFibers.scheduleWarps = true;
+  return compileForCpu(module, kernelName, asFibers, dumpStages);
 }
 
 } // namespace heddle
