@@ -18,6 +18,7 @@ from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 from engines import ISAS, Engines, Failure, Setting, Trial, host_isas
 from generator import Generator, Kernel, program
@@ -27,8 +28,17 @@ ROOT = Path(__file__).resolve().parents[2]
 # Building a program, and starting one, each cost as much as a few kernels.
 KERNELS_PER_PROGRAM = 30
 KERNELS_PER_SETTING = 5
-# A race compiles several variants.
-TUNE_MODES = {"off": 20, "fix": 14, "quick": 5, "race": 1}
+# How often each is drawn. The costly ones are rare: `fix` compiles two variants, `race` several,
+# and code grows with the registers that a warp's value takes. 0 leaves their number to the compiler.
+TUNE_MODES = {"off": 54, "fix": 25, "quick": 20, "race": 1}
+REGISTERS = {0: 8, 1: 6, 2: 2, 4: 3, 8: 1}
+WORDS = {"avx512": 16, "avx2": 8, "sse4": 4}
+
+Choice = TypeVar("Choice")
+
+
+def draw(rng: random.Random, weights: dict[Choice, int]) -> Choice:
+    return rng.choices(list(weights), list(weights.values()))[0]
 
 
 @dataclass(frozen=True)
@@ -41,11 +51,13 @@ class Plan:
 
     def trial(self, seed: int) -> Trial:
         rng = random.Random(seed // KERNELS_PER_SETTING)
-        (tune,) = rng.choices(list(TUNE_MODES), list(TUNE_MODES.values()))
+        # SSE4's code takes the longest to compile, so it gets every other turn.
+        isas = [*self.isas, *(isa for isa in self.isas if isa != "sse4")]
+        isa = isas[seed // KERNELS_PER_PROGRAM % len(isas)]
+        tune = draw(rng, TUNE_MODES)
         if tune != "race":
-            lanes, order = rng.choice((0, 0, 0, 8, 16, 32, 64, 128)), rng.randrange(256)
-            tune += f",{lanes},{rng.choice((0, order))}"
-        isa = self.isas[seed // KERNELS_PER_PROGRAM % len(self.isas)]
+            lanes = draw(rng, REGISTERS) * WORDS.get(isa, 4)
+            tune += f",{lanes},{rng.choice((0, rng.randrange(256)))}"
         setting = Setting(isa, rng.choice(self.tunes or [tune]))
         return Trial(Generator(seed, self.without).kernel(), setting)
 
