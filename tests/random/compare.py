@@ -29,7 +29,7 @@ ROOT = Path(__file__).resolve().parents[2]
 KERNELS_PER_PROGRAM = 30
 KERNELS_PER_SETTING = 5
 # How often each is drawn. The costly ones are rare: `fix` compiles two variants, `race` several,
-# and code grows with the registers that a warp's value takes. 0 leaves their number to the compiler.
+# and code grows with the registers that a warp's value takes. 0 leaves them to the compiler.
 TUNE_MODES = {"off": 54, "fix": 25, "quick": 20, "race": 1}
 REGISTERS = {0: 8, 1: 6, 2: 2, 4: 3, 8: 1}
 WORDS = {"avx512": 16, "avx2": 8, "sse4": 4}
