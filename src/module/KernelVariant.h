@@ -16,8 +16,8 @@ struct LaunchValue {
     Argument,
     GridSize,
     DynamicSharedBytes,
-    /// For a pointer among the arguments, a number that it shares with those into the same
-    /// allocation, and with no others. 0 if it might point anywhere.
+    /// For a pointer among the arguments, a number that it shares with those to the start of the
+    /// same allocation, and with no others. 0 for any other pointer.
     Buffer,
     OutgrowsCache, ///< 1 if the allocations that the arguments point to do.
   };

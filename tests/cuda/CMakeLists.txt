@@ -1,7 +1,7 @@
 # Every .cu below this folder is a program that exits with 0 if its checks hold. Each is built with
 # `heddle cc`, then run on the reference engine and on the vector engine at each width. It is also
 # built with --via-ptx, and run once more. `make conformance` runs it on specialised code too, with
-# the usual strategy and with the most unusual. Lines in a file change that:
+# the usual strategy, the most unusual, and all in a race. Lines in a file change that:
 #
 #   // heddle-test: fallback      Some kernel needs the reference engine: use `auto`, not `vector`.
 #   // heddle-test: once          The engine does not matter: one run will do.
@@ -60,7 +60,7 @@ foreach(source IN LISTS sources)
     add_program_run(${name} ${width} --engine ${engine} --isa ${width} ${program})
   endforeach()
 
-  foreach(tuning IN ITEMS fix fix,128,31)
+  foreach(tuning IN ITEMS fix fix,128,31 race)
     add_program_run(${name} ${tuning} --engine ${engine} ${program})
     set_property(TEST ${name}/${tuning} APPEND PROPERTY ENVIRONMENT HEDDLE_TUNE=${tuning})
     if(NOT "tuned" IN_LIST directives)

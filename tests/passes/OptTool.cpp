@@ -202,7 +202,7 @@ private:
         {"separate-buffers", each(separateBuffers, options.variant)},
         {"find-deferrable-atomics", [this] { findDeferrableAtomics(kernel()); }},
         {"defer-atomics", [this] { deferAtomics(kernel()); }},
-        {"skip-idle-atomics", each(skipIdleAtomics)},
+        {"skip-idle-atomics", [this] { skipIdleAtomics(*code); }},
         {"split-vectors", each(splitVectors, machine)},
         {"outline-pieces",
          each([](Function &function) { outlinePieces(function, {.whole = 20, .piece = 8}); })},

@@ -3,6 +3,7 @@
 #include "compiler/analysis/DecisiveValues.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
+#include <llvm/ADT/SetVector.h>
 #include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ScopedNoAliasAA.h>
@@ -20,13 +21,46 @@ namespace {
 /// The runtime looks each up for every launch.
 constexpr std::size_t maxBuffers = 16;
 
+/// Whether an argument is added to the pointer as it is. It may then be the distance to another
+/// buffer, or undo a bias that has taken the pointer out of its own.
+bool isDisplaced(const Value *address) {
+  constexpr unsigned maxTerms = 64;
+  SmallSetVector<const Value *, 16> terms;
+  terms.insert(address);
+  for (unsigned next = 0; next < terms.size(); ++next) {
+    const auto *term = dyn_cast<Instruction>(terms[next]);
+    if (!term)
+      continue;
+    if (const auto value = launchValueOf(term);
+        next == maxTerms || (value && value->source == LaunchValue::Source::Argument))
+      return true;
+    BinaryOperator *step = nullptr;
+    Value *start = nullptr;
+    Value *stride = nullptr;
+    const bool scales = term->isShift() || term->getOpcode() == Instruction::Mul;
+    if (isa<PHINode>(term) && matchSimpleRecurrence(cast<PHINode>(term), step, start, stride))
+      terms.insert(start);
+    else if (isa<SelectInst>(term))
+      terms.insert_range(drop_begin(term->operand_values()));
+    else if (scales ? isa<Constant>(term->getOperand(1))
+                    : isa<GetElementPtrInst, CastInst, PHINode, FreezeInst>(term) ||
+                          is_contained({Instruction::Add, Instruction::Sub, Instruction::Or},
+                                       term->getOpcode()))
+      terms.insert_range(term->operand_values());
+  }
+  return false;
+}
+
 } // namespace
 
 std::vector<LaunchValue> buffersOf(const Instruction &access) {
   if (!isa<LoadInst, StoreInst, AtomicRMWInst, AtomicCmpXchgInst>(access))
     return {};
+  const Value *address = MemoryLocation::get(&access).Ptr;
+  if (isDisplaced(address))
+    return {};
   SmallVector<const Value *> objects;
-  getUnderlyingObjects(MemoryLocation::get(&access).Ptr, objects);
+  getUnderlyingObjects(address, objects);
   std::vector<LaunchValue> buffers;
   for (const Value *object : objects) {
     const std::optional<LaunchValue> buffer = launchValueOf(object);

@@ -5,6 +5,8 @@
 //   for (i = %first; i < n; i += %stride) A(p[i])
 // After (loopOverWarps goes on to the next warp at a yield):
 //   for (i = %first; i < n; i += %stride) { A(p[i]); after every eighth turn: yield }
+//
+// Needs: code from whose loops no access has been hoisted, since warps share memory at a yield.
 
 #include "compiler/analysis/Evolution.h"
 #include "compiler/analysis/Strides.h"

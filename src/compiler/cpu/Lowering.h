@@ -56,7 +56,7 @@ void findDeferrableAtomics(llvm::Function &kernel);
 void deferAtomics(llvm::Function &kernel);
 
 // SkipIdleAtomics.cpp
-void skipIdleAtomics(llvm::Function &function);
+void skipIdleAtomics(llvm::Module &code);
 
 // InterleaveWarps.cpp
 /// Returns whether the kernel now has yields, which only loopOverWarps understands.

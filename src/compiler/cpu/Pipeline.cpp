@@ -22,9 +22,12 @@ namespace {
 
 constexpr StringLiteral dropUnused = "adce,sroa";
 
-// Unswitching gives a small loop a copy for when all its lanes are active.
+/// It moves no access into a loop or out of one, where a yield may yet be put.
 constexpr StringLiteral simplifyWarp =
-    "adce,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg,"
+    "adce,sroa,early-cse,instcombine<no-verify-fixpoint>,simplifycfg";
+
+// Unswitching gives a small loop a copy for when all its lanes are active.
+constexpr StringLiteral simplifyLoops =
     "loop-mssa(licm,simple-loop-unswitch<nontrivial>),simplifycfg,adce";
 
 constexpr StringLiteral simplifyBlock =
@@ -140,6 +143,7 @@ std::optional<std::string> Pipeline::run(std::string_view kernelName) {
   stages.reached("block");
 
   if (isVector) {
+    deferAtomics(*kernel);
     stages.run("expand-gathers",
                [&](Function &function) { expandGathers(function, machine, choices); });
     stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
@@ -178,8 +182,8 @@ void Pipeline::simplifyThreads() {
     facts.decisive.push_back(outgrowsCache);
   if (!variant.fixed.empty())
     stages.run("specialize-arguments", [&](Function &function) {
-      specializeArguments(function, variant);
       separateBuffers(function, variant);
+      specializeArguments(function, variant);
       optimizeForGpu(function, simplifyThread);
     });
   needsFibers = lowerNamedBarriers(code, variant);
@@ -242,13 +246,17 @@ void Pipeline::vectorizeThreads() {
 }
 
 bool Pipeline::buildBlock() {
+  // Very long code is simplified only once it is in pieces.
+  const auto staysRaw = [&](const Function &function) { return isQuick || isVeryLong(function); };
   stages.run("simplify-warp", [&](Function &function) {
-    // Very long code is simplified only once it is in pieces.
-    optimizeForCpu(function, isQuick || isVeryLong(function) ? dropUnused : simplifyWarp,
-                   machine.target());
+    optimizeForCpu(function, staysRaw(function) ? dropUnused : simplifyWarp, machine.target());
+  });
+  const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
+  stages.run("simplify-loops", [&](Function &function) {
+    if (!staysRaw(function))
+      optimizeForCpu(function, simplifyLoops, machine.target());
   });
   stages.reached("vector");
-  const bool yields = !needsFibers && interleaveWarps(*kernel, lanes, choices);
   const bool loops = !needsFibers && loopOverWarps(*kernel, lanes, variant);
   facts.unit = loops ? abi::Unit::Block : abi::Unit::Warp;
   // The runtime's fibers are whole warps, and do not yield.
@@ -259,8 +267,7 @@ void Pipeline::optimizeBlock() {
   stages.run("simplify-block", [&](Function &function) {
     optimizeForCpu(function, simplifyBlock, machine.target());
   });
-  deferAtomics(*kernel);
-  stages.run("skip-idle-atomics", skipIdleAtomics);
+  skipIdleAtomics(code);
   stages.run("bound-warp-loops", boundWarpLoops);
   stages.run("split-loops", [&](Function &function) { splitLoops(function, machine); });
   // No timing could tell what the next launch loses if it finds its data gone from the cache.

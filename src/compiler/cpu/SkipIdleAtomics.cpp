@@ -8,11 +8,14 @@
 //   %old = load atomic i32, ptr %p
 //   if (min(%old, %v) != %old) %old = atomicrmw min ptr %p, i32 %v monotonic
 //   if (%w != 0) atomicrmw add ptr %q, i32 %w monotonic
+//
+// Leaves: code with a release fence, which orders a later update but not a later load.
 
 #include "compiler/cpu/Lowering.h"
 
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -53,13 +56,20 @@ void skipIfIdle(AtomicRMWInst &update) {
 
 } // namespace
 
-void skipIdleAtomics(Function &function) {
+void skipIdleAtomics(llvm::Module &code) {
   SmallVector<AtomicRMWInst *> updates;
-  for (Instruction &instruction : instructions(function))
-    if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
-        update && update->getOrdering() == AtomicOrdering::Monotonic && !update->isVolatile() &&
-        update->getType()->isIntegerTy())
-      updates.push_back(update);
+  for (Function &function : code) {
+    for (Instruction &instruction : instructions(function)) {
+      if (auto *fence = dyn_cast<FenceInst>(&instruction);
+          fence && fence->getSyncScopeID() != SyncScope::SingleThread &&
+          fence->getOrdering() != AtomicOrdering::SequentiallyConsistent)
+        return;
+      if (auto *update = dyn_cast<AtomicRMWInst>(&instruction);
+          update && update->getOrdering() == AtomicOrdering::Monotonic && !update->isVolatile() &&
+          update->getType()->isIntegerTy())
+        updates.push_back(update);
+    }
+  }
   for (AtomicRMWInst *update : updates)
     skipIfIdle(*update);
 }

@@ -1,6 +1,6 @@
 // Tells LLVM which accesses cannot overlap, as the variant's launches give their pointers different
 // allocations. A sum that a loop keeps in memory can then stay in a register. Unlike
-// `__restrict__`, this is checked, and a barrier or a call still orders all accesses.
+// `__restrict__`, the pointers are checked, and a barrier or a call still orders all accesses.
 //
 // Before:
 //   %v = load float, ptr %in

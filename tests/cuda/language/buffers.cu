@@ -45,6 +45,19 @@ void checkNeighbours() {
   CHECK_EQ(first.read().back(), 1 << 4);
 }
 
+__global__ void accumulateFrom(long long first, int turns, int *out, const int *in) {
+  for (int turn = 0; turn < turns; ++turn)
+    out[first + threadIdx.x] += in[threadIdx.x];
+}
+
+/// An offset may lead from one allocation to another.
+void checkDistances() {
+  DeviceBuffer<int> other(1000), data(std::vector<int>(100, 1));
+  const auto address = [](const int *pointer) { return reinterpret_cast<long long>(pointer); };
+  accumulateFrom<<<1, 100>>>((address(data) - address(other)) / 4, 5, other, data);
+  CHECK(data.read() == std::vector<int>(100, 1 << 5));
+}
+
 __global__ void countKeys(const unsigned *keys, int *narrow, unsigned long long *wide) {
   const unsigned key = keys[blockIdx.x * blockDim.x + threadIdx.x];
   atomicSub(&narrow[key], 1);
@@ -104,6 +117,7 @@ void checkOffsets() {
 int main() {
   checkNeighbours();
   checkOverlap();
+  checkDistances();
   checkCounters();
   checkOffsets();
   CHECK_KERNELS();

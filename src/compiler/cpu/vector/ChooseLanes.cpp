@@ -5,7 +5,10 @@
 #include "compiler/analysis/Polling.h"
 #include "compiler/analysis/ShapeAnalysis.h"
 #include "compiler/cpu/vector/Vectorize.h"
+#include "kernel/KernelForm.h"
 #include "module/KernelAbi.h"
+
+#include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
 
@@ -23,6 +26,16 @@ std::uint64_t carriedBytes(const ShapeAnalysis &shapes) {
     most = std::max(most, bytes);
   }
   return most;
+}
+
+/// A GPU's warps may each go their own way to a barrier. Lanes that run at once must not.
+bool reachesBarriersTogether(Function &kernel, unsigned lanes) {
+  if (lanes <= abi::warpSize || none_of(instructions(kernel), isBarrier))
+    return true;
+  const ShapeAnalysis shapes(kernel, lanes);
+  return all_of(enumerate(shapes.order().blocks()), [&](auto entry) {
+    return shapes.schedule().waiting(entry.index()).empty() || none_of(*entry.value(), isBarrier);
+  });
 }
 
 } // namespace
@@ -46,7 +59,8 @@ std::vector<unsigned> rankLanes(Function &kernel, const Machine &machine,
   std::vector<unsigned> widths{lanes};
   const unsigned widest =
       std::min({Shape::maxLanes, 8 * narrowest, threads == 0 ? ~0U : bit_ceil(threads)});
-  for (unsigned width = 2 * lanes; width <= widest; width *= 2)
+  for (unsigned width = 2 * lanes; width <= widest && reachesBarriersTogether(kernel, width);
+       width *= 2)
     widths.push_back(width);
   for (unsigned width = lanes / 2; width >= narrowest; width /= 2)
     widths.push_back(width);

@@ -5,8 +5,8 @@
 //   groups with large offsets    an access for each lane, at a constant distance from its leader's
 //   the same, guarded            that if the guard holds, else a gather or a scatter
 //   an index ^ a uniform value   see WidenExchanges.cpp
-//   computed from the indices    a wide access if the lanes turn out to be neighbours, else a
-//   gather anything else                a gather or a scatter
+//   computed from the indices    a wide access if the lanes turn out to be neighbours
+//   anything else                a gather or a scatter
 //
 // Where lanes go to memory one by one, each takes up to 16 bytes of neighbouring fields at once.
 

@@ -40,8 +40,8 @@ std::uint64_t LaunchInputs::numberBuffer(std::size_t offset) const {
   if (!allocation || allocation->isMapped || allocation->kind == MemoryKind::Registered ||
       offset % pointerBytes != 0)
     return 0;
-  // The pointer may be the end of the allocation before.
-  if (pointerAt(offset) == allocation->base && memory->find(allocation->base - 1))
+  // The pointer may be another allocation's, less a bias, or the end of the one before.
+  if (pointerAt(offset) != allocation->base || memory->find(allocation->base - 1))
     return 0;
   return 1 + (firstPointerInto(*allocation, offset) / pointerBytes);
 }
