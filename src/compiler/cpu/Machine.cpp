@@ -33,6 +33,12 @@ const Level &levelOf(Isa isa) {
   return *find_if(levels, [&](auto &row) { return row.isa == isa; });
 }
 
+/// In a virtual machine, each cpuid traps.
+StringRef hostName() {
+  static const StringRef name = sys::getHostCPUName();
+  return name;
+}
+
 const Target &hostTarget(const Triple &triple) {
   static const bool failed = InitializeNativeTarget() || InitializeNativeTargetAsmPrinter();
   std::string problem;
@@ -48,7 +54,7 @@ Machine::Machine(Isa isa) : level(isa) {
   StringRef cpu = levelOf(isa).cpu;
   SubtargetFeatures features;
   if (isa == Isa::Native) {
-    cpu = sys::getHostCPUName();
+    cpu = hostName();
     const StringMap<bool> host = sys::getHostCPUFeatures();
     for (const auto &feature : host)
       features.AddFeature(feature.getKey(), feature.getValue());
@@ -71,7 +77,7 @@ unsigned Machine::vectorBytes() const { return levelOf(level).vectorBytes; }
 /// AMD's CPUs run gathers and scatters from microcode. Where one misses the cache, it takes ten
 /// times as long as scalar accesses.
 bool Machine::hasFastGather(unsigned elementBytes, bool isCached) const {
-  const StringRef cpu = sys::getHostCPUName();
+  const StringRef cpu = hostName();
   return hasGather(elementBytes) && (!cpu.starts_with("znver") || (isCached && cpu != "znver4"));
 }
 
@@ -86,7 +92,7 @@ void Machine::adopt(llvm::Module &code) const {
   for (Function &function : code) {
     if (function.isDeclaration())
       continue;
-    function.addFnAttr("tune-cpu", sys::getHostCPUName());
+    function.addFnAttr("tune-cpu", hostName());
     function.addFnAttr("prefer-vector-width", utostr(vectorBytes() * 8));
     // A frame larger than the stack's guard must not step over it.
     function.addFnAttr("probe-stack", "inline-asm");

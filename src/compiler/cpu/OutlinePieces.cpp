@@ -74,9 +74,11 @@ public:
 
   void run(Function &function) {
     // A value then leaves a piece after its loop, and not in every turn.
-    for (Loop *loop : order.loops().getLoopsInPreorder())
-      if (staysWhole(loop) && !staysWhole(loop->getParentLoop()))
-        formLCSSARecursively(*loop, order.dominators(), &order.loops(), nullptr);
+    SmallVector<Instruction *> inLoops;
+    for (BasicBlock *block : order.blocks())
+      if (staysWhole(order.loops()[block]))
+        append_range(inLoops, make_pointer_range(*block));
+    formLCSSAForInstructions(inLoops, order.dominators(), order.loops(), nullptr);
 
     std::vector<Piece> pieces;
     for (unsigned first = 1; first < order.end();) {

@@ -1,6 +1,5 @@
 // Moves the tests of a function's loops to their ends, ahead of LLVM's pass for that. For each
-// loop, that pass clears what it knows of every value that depends on it, which may be all that
-// follow.
+// loop, that pass updates what it knows of all the blocks and values that follow.
 //
 // Before:
 //   while (%c) A
@@ -23,13 +22,12 @@ namespace heddle {
 void rotateLoops(Function &function) {
   constexpr unsigned maxHeaderSize = 16; // As in LLVM's pass.
   optimizeForGpu(function, "loop-simplify,lcssa");
-  DominatorTree dominators(function);
-  LoopInfo loops(dominators);
+  LoopInfo loops{DominatorTree(function)};
   const TargetTransformInfo target(function.getDataLayout());
   AssumptionCache assumptions(function);
   const auto outerFirst = loops.getLoopsInPreorder();
   for (Loop *loop : reverse(outerFirst))
-    LoopRotation(loop, &loops, &target, &assumptions, &dominators, nullptr, nullptr,
+    LoopRotation(loop, &loops, &target, &assumptions, nullptr, nullptr, nullptr,
                  function.getDataLayout(), /*RotationOnly=*/false, maxHeaderSize,
                  /*IsUtilMode=*/false);
 }
