@@ -4,7 +4,7 @@ import unittest
 
 from workspace import CHECKOUT, HEDDLE, SANITIZER_FLAGS, Workspace
 
-# `launches` launches of a kernel with a barrier, a divergent loop, a divisor and products that fuse.
+# A kernel with a barrier, a divergent loop, a divisor and products that fuse.
 SMOOTH = """\
 #include <cstdio>
 #include <cstdlib>

@@ -27,10 +27,9 @@ constexpr Duration longestRound = 500ms;
 } // namespace
 
 Race::Race(std::vector<const abi::KernelImage *> images, unsigned seats, const Budget &clock)
-    : entrants(std::move(images)), clock(clock), lanes(seats),
-      remaining((1U << entrants.size()) - 1) {
+    : entrants(std::move(images)), clock(clock), remaining((1U << entrants.size()) - 1) {
   for (unsigned seat = 0; seat < seats; ++seat)
-    lanes[seat].random.seed(seat + 1);
+    lanes.emplace_back(seat);
 }
 
 void Race::run(unsigned seat, BlockRun blocks, std::uint64_t gridBlocks,

@@ -48,6 +48,8 @@ private:
 
   /// One seat's place in its heat.
   struct alignas(64) Lane {
+    explicit Lane(unsigned seat) : random(seat + 1) {}
+
     std::minstd_rand random;
     unsigned round = 0;
     std::array<std::uint8_t, maxEntrants> order{};

@@ -331,7 +331,10 @@ Tuner::Assignment Tuner::serve(Choice &choice, const LaunchInputs &launch) {
   const bool isSettled = contenders.size() == 1 || choice.verdict.rounds >= maxRounds;
   if (isSettled || 4 * launch.blockCount() < choice.blockCount)
     return {choice.leader};
-  if (choice.launchesToRematch != 0 && --choice.launchesToRematch == 0) {
+  const bool isDue = choice.launchesToRematch == 1;
+  if (choice.launchesToRematch != 0)
+    --choice.launchesToRematch;
+  if (isDue) {
     if (!choice.race) {
       enter(choice, contenders.subspan(1));
       choice.race = std::make_unique<Race>(choice.images, settings.threads, budget);
