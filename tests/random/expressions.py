@@ -122,7 +122,7 @@ class Expressions:
         if type.floating:
             form = rng.choice(MATHS_FORMS if type == FLOAT and kind < 0.3 else FLOAT_FORMS)
             form = form.replace("@", "f" if type == FLOAT else "")
-        elif kind < 0.45 and type in INTRINSIC_FORMS:
+        elif kind < 0.35 and type in INTRINSIC_FORMS:
             form = rng.choice(INTRINSIC_FORMS[type])
         else:
             unsigned = U64 if type.bits == U64.bits else U32

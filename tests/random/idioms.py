@@ -7,7 +7,22 @@ and the types, indices, bounds and surroundings are left to chance.
 from __future__ import annotations
 
 from expressions import stored
-from model import DOUBLE, FLOAT, I32, SCALARS, U8, U16, U32, U64, Element, Level, Scalar, Scope
+from model import (
+    DOUBLE,
+    FLOAT,
+    I32,
+    I64,
+    SCALARS,
+    U8,
+    U16,
+    U32,
+    U64,
+    WARP_SIZE,
+    Element,
+    Level,
+    Scalar,
+    Scope,
+)
 from statements import Statements, guarded, kind
 from syntax import Code, declaration, fill, join, statement
 
@@ -91,6 +106,21 @@ def run_store(maker: Statements, scope: Scope) -> Code | None:
         join(values, ", "),
         join(stores),
     )
+
+
+@kind(6)
+def read_back(maker: Statements, scope: Scope) -> Code | None:
+    """Writes an element by way of one argument, between two reads by way of another."""
+    places = [place for place in scope.owned if not place.array.shared]
+    if len(places) < 2:
+        return None
+    written, read = maker.rng.sample(places, 2)
+    selector, type = maker.rng.choice(read.array.element.fields)
+    before, after = (
+        maker.absorb(scope, read.lvalue + selector, type, Level.LANE) for _ in range(2)
+    )
+    value = stored(maker.value(scope, type, Level.LANE, 0), type)
+    return guarded(read.guard, f"$\n{written.lvalue}{selector} = $;\n$", before, value, after)
 
 
 # Loops that do little but go through memory.
@@ -227,6 +257,20 @@ def many_loops(maker: Statements, scope: Scope) -> Code | None:
     return statement("{\n$}", join(loops))
 
 
+@kind(1.5)
+def wide_product(maker: Statements, scope: Scope) -> Code:
+    """Arithmetic of 64 bits for which vectors have no instruction, as in hashes."""
+    type = maker.rng.choice((I64, U64))
+    divisor = maker.rng.choice((3, 7, 10, 15, 1000003, (1 << 61) - 1, *(-3, -7) * type.signed))
+    high = "__mul64hi(x, ~x * 5ull)" if type.signed else "__umul64hi(x, ~x * 5)"
+    result = maker.rng.choice((high, f"x / {divisor}", f"x % {divisor}"))
+    return statement(
+        f"{{\nconst {type} x = $ * 0x9e3779b97f4a7c15ull;\n$\n}}",
+        maker.value(scope, U64, Level.LANE, 0),
+        maker.absorb(scope, result, type, Level.LANE),
+    )
+
+
 # Tests of the thread's index.
 
 
@@ -247,15 +291,24 @@ def bounds_test(maker: Statements, scope: Scope) -> Code:
     )
 
 
-@kind(2, nests=True)
+@kind(4, nests=True)
 def few_threads(maker: Statements, scope: Scope) -> Code | None:
     """Between two barriers, only the first or the last threads have work."""
     if scope.level != Level.BLOCK:
         return None
-    test = maker.rng.choice(("< n0", "<= n1", "== 0", "== n2", ">= n0", "< 32", "< n1 - 8"))
+    launch = maker.indices.launch
+    edge = maker.rng.randrange(launch.threads + 1)
+    bound = maker.rng.choice((f"n0 + {edge - launch.parameters[0]}", f"{edge & -WARP_SIZE}"))
+    test = f"{maker.rng.choice(('<', '<', '<=', '==', '>=', '>=', '>'))} {bound}"
+    parts: tuple[Code | str, ...] = (maker.block(scope.inside(Level.LANE)), "")
+    if maker.rng.randrange(2):
+        # A variable that changed would have to be kept for every warp.
+        name = scratch(maker, U32, launch.threads)
+        use = maker.absorb(scope, f"{name}[t]", U32, Level.LANE)
+        parts = (statement(f"{name}[t] += n1;"), use)
     return statement(
-        f"__syncthreads();\nif ({thread(maker)} {test}) {{\n$}}\n__syncthreads();",
-        maker.block(scope.inside(Level.LANE)),
+        f"__syncthreads();\nif ({thread(maker)} {test}) {{\n$}}\n__syncthreads();\n$",
+        *parts,
     )
 
 
