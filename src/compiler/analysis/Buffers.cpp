@@ -90,7 +90,8 @@ std::vector<LaunchValue> findDecisiveBuffers(Function &kernel) {
       updates |= isa<AtomicRMWInst>(instruction) && instruction.use_empty();
     }
   }
-  if (found.size() > maxBuffers || !(updates || (readsAfterWrite && found.size() > 1)))
+  const bool gains = updates || (readsAfterWrite && found.size() > 1);
+  if (!gains || found.size() > maxBuffers)
     return {};
   return {found.begin(), found.end()};
 }

@@ -28,8 +28,8 @@ void guessShapes(Function &function) {
   };
   for (Instruction &instruction : instructions(function))
     add(getLoadStorePointerOperand(&instruction));
-  for (unsigned next = 0; next < sources.size(); ++next) {
-    Instruction *source = sources[next];
+  for (unsigned next = 0; next < sources.size();) {
+    Instruction *source = sources[next++];
     if (!source->getType()->isIntOrPtrTy())
       continue;
     allowGuess(*source);

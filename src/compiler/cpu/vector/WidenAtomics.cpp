@@ -83,7 +83,8 @@ void Widener::widenAtomic(Instruction &atomic) {
                ? "this atomic update runs lane by lane, as each lane's result depends on the last"
                : "this atomic update runs lane by lane, as lanes may have the same address");
   if (update && !hasOneAddress && isShared(atomic) && isFull(mask) && atomic.use_empty() &&
-      !atomic.getType()->isVectorTy() && (gatheredLanes += builder.lanes) <= maxUnrolledLanes) {
+      !atomic.getType()->isVectorTy() && gatheredLanes + builder.lanes <= maxUnrolledLanes) {
+    gatheredLanes += builder.lanes;
     updateInEachLane(*update);
   } else if (isShared(atomic)) {
     defineFromParts(
