@@ -53,7 +53,34 @@ void checkSpecialisedWarps() {
   CHECK(sums.read() == std::vector<int>(sums.size(), turns * (turns - 1) / 2));
 }
 
+/// The index of a row that takes no part lies far outside the array.
+__global__ void readInSomeRows(unsigned first, unsigned period, int turns, long long *out) {
+  __shared__ long long tile[64];
+  const unsigned t = threadIdx.y * 8 + threadIdx.x;
+  tile[t] = t;
+  __syncthreads();
+  long long sum = 0;
+  for (int turn = 0; turn < turns; ++turn) {
+    const unsigned i = (t + turn) % period - first;
+    if (i < 64 && out[t] == 0)
+      sum += tile[i];
+  }
+  out[t] = sum;
+}
+
+void checkIdleRows() {
+  constexpr unsigned first = 24, period = 1000, turns = 3;
+  DeviceBuffer<long long> out(64);
+  readInSomeRows<<<1, dim3(8, 8)>>>(first, period, turns, out);
+  std::vector<long long> expected(64);
+  for (unsigned t = 0; t < 64; ++t)
+    for (unsigned turn = 0; turn < turns; ++turn)
+      expected[t] += t + turn < first ? 0 : t + turn - first;
+  CHECK(out.read() == expected);
+}
+
 int main() {
+  checkIdleRows();
   checkTurns();
   checkSpecialisedWarps();
   CHECK_KERNELS();

@@ -221,10 +221,14 @@ bool Widener::Access::hasRoom(Use use) {
 
 /// `hasShape` tells that the spans are those of the address's own shape.
 Parts Widener::Access::bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, bool hasShape) {
+  // Otherwise a span with no active lane may lie anywhere.
+  auto slackOf = [&](Value *lanes) {
+    return hasShape || isFull(lanes) ? slackUnder(lanes) : Slack::None;
+  };
   auto under = [&](Value *lanes) {
     if (hasShape && isFull(lanes) && prefersLanes(spans))
       return byKnownLanes(lanes);
-    LaneMemory memory(builder, machine, lanes, type, alignment, slackUnder(lanes));
+    LaneMemory memory(builder, machine, lanes, type, alignment, slackOf(lanes));
     if (!stores)
       return memory.load(spans, leaders);
     memory.store(spans, leaders, stored);
@@ -232,7 +236,7 @@ Parts Widener::Access::bySpans(ArrayRef<Span> spans, ArrayRef<Value *> leaders, 
   };
   // Masked accesses are slower where they miss the cache, and all lanes are usually active.
   const bool isShared = getLoadStoreAddressSpace(&first) == space::shared;
-  if (slackUnder(mask) == Slack::Own || (machine.hasMaskRegisters() && isShared) ||
+  if (slackOf(mask) == Slack::Own || (machine.hasMaskRegisters() && isShared) ||
       (isForPartialWarps(first) && machine.hasMaskedAccess(size) && !stores))
     return under(mask);
   return builder.choose(
