@@ -26,10 +26,6 @@ struct Span {
   unsigned count = abi::warpSize;
 };
 
-unsigned lengthOf(const Value *vector) {
-  return cast<FixedVectorType>(vector->getType())->getNumElements();
-}
-
 class Fragment {
 public:
   Fragment(RoutineBuilder &builder, Parts registers, FragmentLayout layout, unsigned perRegister,

@@ -40,6 +40,10 @@ SmallVector<Type *, 1> partTypes(Type *type) {
   return parts;
 }
 
+unsigned lengthOf(const Value *vector) {
+  return cast<FixedVectorType>(vector->getType())->getNumElements();
+}
+
 bool isFull(const Value *mask) {
   const auto *known = dyn_cast<Constant>(mask);
   return known && known->isAllOnesValue();
@@ -53,9 +57,7 @@ Constant *LaneBuilder::perLane(Type *integer, function_ref<std::int64_t(unsigned
   }));
 }
 
-Value *LaneBuilder::bitsOf(Value *mask) {
-  return CreateBitCast(mask, getIntNTy(cast<FixedVectorType>(mask->getType())->getNumElements()));
-}
+Value *LaneBuilder::bitsOf(Value *mask) { return CreateBitCast(mask, getIntNTy(lengthOf(mask))); }
 
 Value *LaneBuilder::all(Value *mask) {
   if (auto *known = dyn_cast<Constant>(mask))
@@ -139,7 +141,7 @@ Parts LaneBuilder::choose(Value *condition, function_ref<Parts()> usual,
 
 Parts LaneBuilder::forEachLane(Value *mask, ArrayRef<Value *> vectors,
                                function_ref<Parts(ArrayRef<Value *>, Value *)> body) {
-  const unsigned count = cast<FixedVectorType>(mask->getType())->getNumElements();
+  const unsigned count = lengthOf(mask);
   auto wide = [&](Type *scalar) { return FixedVectorType::get(scalar, count); };
   auto inputs = map_to_vector(vectors, [&](Value *vector) {
     Type *type = wide(addressable(vector->getType()->getScalarType()));

@@ -15,10 +15,6 @@ namespace {
 constexpr std::int64_t maxLoadSparseness = 8;
 constexpr std::int64_t maxStoreSparseness = 4;
 
-unsigned lengthOf(const Value *vector) {
-  return cast<FixedVectorType>(vector->getType())->getNumElements();
-}
-
 /// The starts and lengths of pieces whose lengths are powers of two. LLVM takes a mask of any other
 /// length apart bit by bit.
 SmallVector<std::pair<unsigned, unsigned>> piecesOf(unsigned length) {
