@@ -48,6 +48,8 @@ struct KernelVariant {
   bool partOfRange = false;
   /// Makes each warp a fiber, so that the runtime chooses their order.
   bool scheduleWarps = false;
+  /// Asks for unoptimised code that a debugger can show. Only for the reference engine.
+  bool debug = false;
 
   Strategy strategy{};
   /// The code serves only launches that have these values.

@@ -84,6 +84,10 @@ Complaint parseExplain(Settings &settings, std::string_view value) {
   return parseChoice(settings.explain, std::array<std::string_view, 2>{"0", "1"}, value);
 }
 
+Complaint parseDebug(Settings &settings, std::string_view value) {
+  return parseChoice(settings.debug, std::array<std::string_view, 2>{"0", "1"}, value);
+}
+
 Complaint parseOpenClType(Settings &settings, std::string_view value) {
   return parseChoice(settings.openClIsGpu, std::array<std::string_view, 2>{"cpu", "gpu"}, value);
 }
@@ -131,6 +135,8 @@ constexpr auto definitions = std::to_array<SettingDefinition>({
      "What OpenCL's device says it is: gpu (the default under heddle) or cpu", parseOpenClType},
     {"HEDDLE_TUNE", nullptr, "MODE", "off keeps kernels from being specialised and timed",
      parseTune},
+    {"HEDDLE_DEBUG", nullptr, "0|1", "1 compiles kernels for a debugger, as heddle debug does",
+     parseDebug},
     {"HEDDLE_CACHE_DIR", nullptr, "DIR", "The cache; by default heddle in the XDG cache folder",
      parseCacheDirectory},
     {"HEDDLE_CACHE_SIZE", nullptr, "SIZE", "The cache's limit, such as 500M; by default 1G",
@@ -160,6 +166,10 @@ Settings Settings::fromEnvironment() {
       continue;
     if (Complaint complaint = definition.parse(settings, value))
       userError(fmt::format("{}: {}", definition.variable, *complaint));
+  }
+  if (settings.debug) {
+    settings.engine = Engine::Reference;
+    settings.tuning = Tuning::Off;
   }
   return settings;
 }

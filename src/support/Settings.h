@@ -32,6 +32,7 @@ struct Settings {
   Tuning tuning = Tuning::On;
   Strategy strategy;
   bool explain = false;
+  bool debug = false;                   ///< Implies the reference engine, and no tuning.
   bool openClIsGpu = false;             ///< The type that OpenCL's device says it has.
   std::vector<std::string> dumpStages;  ///< Of dumpStageNames.
   std::filesystem::path cacheDirectory; ///< Absolute, or empty if the user has no home.

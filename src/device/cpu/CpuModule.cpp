@@ -39,6 +39,7 @@ CpuKernel::Code CpuKernel::codeFor(const Launch &launch, KernelLoader &loader,
                         .hugeGrid = std::uint64_t{launch.grid[0]} * launch.block[0] > INT32_MAX,
                         .partOfRange = isPartOfRange(launch),
                         .scheduleWarps = settings.seed.has_value(),
+                        .debug = settings.debug,
                         .strategy = settings.strategy};
   const std::scoped_lock held(mutex);
   auto loaded = std::ranges::find(variants, variant, &Loaded::variant);

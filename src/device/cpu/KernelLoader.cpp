@@ -24,7 +24,7 @@ Digest keyOf(const KernelSource &kernel, const KernelVariant &variant) {
   key.add("kernel").add(compilerIdentity()).add(hostCpuIdentity());
   key.add(kernel.digest).add(kernel.description.name);
   key.add(variant.engine).add(variant.isa).add(variant.hugeGrid).add(variant.scheduleWarps);
-  key.add(variant.partOfRange);
+  key.add(variant.partOfRange).add(variant.debug);
   for (const std::uint32_t extent : variant.blockSize)
     key.add(extent);
   key.add(variant.strategy.lanes).add(variant.strategy.order).add(variant.quickFrom);
