@@ -20,7 +20,8 @@ ALLOWED = {
     "cc": EVERYWHERE,
     "device": EVERYWHERE | {"devlib"},
     "api": EVERYWHERE | {"cc", "device", "api/cudacore"},
-    "cli": EVERYWHERE | {"cc", "device"},
+    "tools": EVERYWHERE | {"device"},
+    "cli": EVERYWHERE | {"cc", "device", "tools"},
 }
 
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+/[^">]+)[">]')

@@ -24,6 +24,7 @@ namespace heddle::device {
 
 using Shape = std::array<std::uint32_t, 3>;
 
+class LaunchObserver;
 struct TaskRules;
 
 struct Launch {
@@ -40,6 +41,8 @@ struct Launch {
   std::optional<abi::Range> range{};
   /// In a batch, this lets the kernel enqueue tasks. The grids of one range share the object.
   std::shared_ptr<const TaskRules> tasks{};
+  /// A tool that watches the launch through probes in the kernel.
+  std::shared_ptr<LaunchObserver> observer{};
 };
 
 /// A box of memory: `slices` of `rows` of `bytes`.

@@ -1,0 +1,28 @@
+// The checks of kernels, as the checks of the host see them.
+
+#pragma once
+
+#include "device/Queue.h"
+#include "tools/check/Footprint.h"
+#include "tools/check/Reporter.h"
+
+#include <functional>
+
+namespace heddle::check {
+
+struct LaunchSetting {
+  Objects &objects;
+  Reporter &reporter;
+  HostStack launchedAt;
+  /// Whether the host or another queue might yet end a wait inside this launch.
+  std::function<bool()> mayBeReleased;
+  /// Called once the launch, and those that it started, have ended, and before its queue goes on.
+  /// The footprint is empty unless races are checked. It is not called if the launch is dropped.
+  std::function<void(Footprint)> onEnd;
+};
+
+/// Sets `launch.observer`. A kernel that the filter leaves out is not reported on, but still marks
+/// the bytes that it gives a value.
+void checkLaunch(device::Launch &launch, LaunchSetting setting);
+
+} // namespace heddle::check

@@ -1,0 +1,62 @@
+// The pieces of global and constant memory that a pointer may come from.
+
+#pragma once
+
+#include "tools/check/Finding.h"
+
+#include <atomic>
+#include <cstddef>
+#include <memory>
+
+namespace heddle::check {
+
+/// A byte for each of an object's. Exclusive-or with `clean` gives 0 where the object's byte has a
+/// value, and 1 where it has none. So untouched pages, which cost nothing, can mean either.
+struct Definedness {
+  /// Aligned as the object is, to 64 bytes. It lasts as long as the Object, even once that is
+  /// freed.
+  std::byte *shadow = nullptr;
+  std::atomic<std::uint8_t> clean = 0; ///< 0 or 1. It changes only while no kernel uses it.
+};
+
+struct Object {
+  enum class Kind : std::uint8_t {
+    Device,
+    Pinned,
+    Managed,
+    Registered,
+    Variable,
+    Pool, ///< Only its parts may be accessed: the kernels' heap, or an annotated pool.
+    Part,
+  };
+
+  std::byte *base = nullptr;
+  std::size_t size = 0;
+  Kind kind = Kind::Device;
+  std::string name{}; ///< A variable's, or what an annotation gave. Most have none.
+  Location allocated{};
+  Location freed{}; ///< Set before `isFreed`.
+  std::atomic<bool> isFreed = false;
+  /// A part's is its pool's, at the part's offset.
+  Definedness definedness{};
+};
+
+/// Safe to call from many threads at once.
+class Objects {
+public:
+  /// The innermost object that holds `address`, or else one that ends there, or else null. It may
+  /// have been freed: addresses are not used again while their objects are remembered.
+  [[nodiscard]] virtual std::shared_ptr<Object> find(const void *address) const = 0;
+  /// For an address that lies in the device's range but in no object: the closest. Else null.
+  [[nodiscard]] virtual std::shared_ptr<Object> nearest(const void *address) const = 0;
+
+  /// `base` lies in a pool, or in an object that now becomes one. Returns null if it lies in none.
+  /// The part has no value yet, and takes the place of freed parts that it overlaps.
+  virtual std::shared_ptr<Object> addPart(void *base, std::size_t size, Location allocated) = 0;
+  virtual void freePart(Object &part, Location freed) = 0;
+
+protected:
+  ~Objects() = default;
+};
+
+} // namespace heddle::check
