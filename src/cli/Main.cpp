@@ -60,31 +60,30 @@ void addSettingOptions(CLI::App &app) {
   }
 }
 
-void run(const Arguments &arguments) {
-  CLI::App app("Runs TARGET: a CUDA source, which is compiled and cached, or any program,\n"
-               "with Heddle as its CUDA and OpenCL device.\n"
-               "Everything after TARGET belongs to the program.",
-               "heddle run");
+struct Target {
+  Arguments command; ///< TARGET and its arguments.
+  Arguments compilerArguments;
+};
+
+/// For a command that starts a TARGET, and has added its own options. Returns nothing if it showed
+/// the help instead.
+std::optional<Target> parseTarget(CLI::App &app, const Arguments &arguments) {
   struct Formatter : CLI::Formatter {
-    std::string make_usage(const CLI::App *, std::string) const override {
-      return "\nUsage: heddle run [OPTIONS] TARGET [ARGS...]\n";
+    std::string make_usage(const CLI::App *shown, std::string) const override {
+      return fmt::format("\nUsage: {} [OPTIONS] TARGET [ARGS...]\n", shown->get_name());
     }
   };
   app.formatter(std::make_shared<Formatter>());
-  app.footer("Examples:\n"
-             "  heddle run saxpy.cu 1000000\n"
-             "  heddle run -D TILE=32 --cc=--use_fast_math --explain matmul.cu\n"
-             "  heddle run --engine reference --seed 7 ./app");
   app.prefix_command();
   addSettingOptions(app);
 
-  Arguments compilerArguments;
+  Target target;
   auto addCompilerOption = [&](const char *name, const char *valueName, const char *help,
                                bool keepName) {
     app.add_option(name)
         ->description(help)
-        ->each([=, &compilerArguments](const std::string &value) {
-          compilerArguments.push_back(keepName ? name + value : value);
+        ->each([=, &target](const std::string &value) {
+          target.compilerArguments.push_back(keepName ? name + value : value);
         })
         ->type_name(valueName)
         ->take_all()
@@ -94,16 +93,29 @@ void run(const Arguments &arguments) {
   addCompilerOption("-D", "NAME[=VALUE]", "Define a macro", true);
   addCompilerOption("--cc", "ARGUMENT", "Any other argument of `heddle cc`", false);
   if (!parse(app, arguments))
-    return;
+    return std::nullopt;
 
-  Arguments command = app.remaining();
+  Arguments &command = target.command = app.remaining();
   if (!command.empty() && command[0] == "--")
     command.erase(command.begin());
   else if (!command.empty() && command[0].starts_with('-'))
-    usageError(fmt::format("unknown option '{}'; see `heddle run --help`", command[0]));
+    usageError(fmt::format("unknown option '{}'; see `{} --help`", command[0], app.get_name()));
   if (command.empty())
     usageError("nothing to run; name a CUDA source or a program");
-  runCommand(checkedSettings(), command, compilerArguments);
+  return target;
+}
+
+void run(const Arguments &arguments) {
+  CLI::App app("Runs TARGET: a CUDA source, which is compiled and cached, or any program,\n"
+               "with Heddle as its CUDA and OpenCL device.\n"
+               "Everything after TARGET belongs to the program.",
+               "heddle run");
+  app.footer("Examples:\n"
+             "  heddle run saxpy.cu 1000000\n"
+             "  heddle run -D TILE=32 --cc=--use_fast_math --explain matmul.cu\n"
+             "  heddle run --engine reference --seed 7 ./app");
+  if (const std::optional<Target> target = parseTarget(app, arguments))
+    runCommand(checkedSettings(), target->command, target->compilerArguments);
 }
 
 void env(const Arguments &arguments) {

@@ -1,4 +1,4 @@
-// heddle run
+#include "cli/Run.h"
 
 #include "cc/Build.h"
 #include "cc/CachedBuild.h"
@@ -50,51 +50,61 @@ CacheFile executableFor(cc::Options options, const DiskCache &cache) {
   return key ? cache.store(*key, program.executable) : CacheFile::inMemory(program.executable);
 }
 
-[[noreturn]] void runSource(const Settings &settings, const std::vector<std::string> &command,
-                            const std::vector<std::string> &compilerArguments) {
-  const std::string &source = command[0];
+CacheFile buildSource(const Settings &settings, const std::string &source,
+                      const std::vector<std::string> &compilerArguments) {
   std::vector<std::string> arguments{"-O2", source.starts_with('-') ? "./" + source : source};
   arguments.insert(arguments.end(), compilerArguments.begin(), compilerArguments.end());
-  CacheFile executable = executableFor(cc::parseOptions(arguments),
-                                       DiskCache(settings.cacheDirectory, settings.cacheBytes));
-  enterHeddleEnvironment();
-  replaceProcess(executable.path(), command);
-  userError(fmt::format("cannot start the program built from '{}': {}", source, lastSystemError()));
+  return executableFor(cc::parseOptions(arguments),
+                       DiskCache(settings.cacheDirectory, settings.cacheBytes));
 }
 
 fs::path findProgram(const std::string &name) {
   if (name.find('/') == std::string::npos)
     for (const fs::path folder : split(environmentVariable("PATH"), ":"))
-      if (access((folder / name).c_str(), X_OK) == 0)
+      if (access((folder / name).c_str(), X_OK) == 0 && !fs::is_directory(folder / name))
         return folder / name;
   return name;
 }
 
-[[noreturn]] void runProgram(const std::vector<std::string> &command) {
+} // namespace
+
+bool isSource(const std::string &target) { return cc::kindByName(target) == cc::Input::Kind::Cuda; }
+
+Program prepareProgram(const Settings &settings, const std::string &target,
+                       const std::vector<std::string> &compilerArguments) {
+  if (isSource(target)) {
+    CacheFile built = buildSource(settings, target, compilerArguments);
+    enterHeddleEnvironment();
+    return {built.path(), std::move(built)};
+  }
+  if (!compilerArguments.empty())
+    usageError(fmt::format("-I, -D and --cc are for a .cu source, which '{}' is not", target));
   // The program gets this installation's libraries, wherever those that built it were.
   enterHeddleEnvironment();
-  if (isBuiltByNvcc(cc::elfSection(cc::MappedFile(findProgram(command[0])).bytes(), ".nv_fatbin")))
-    unsupported(fmt::format("'{}' was built by nvcc, so its kernels are for NVIDIA's GPUs alone",
-                            command[0]),
-                "rebuild it from source after `eval \"$(heddle env)\"`");
-  replaceProcess(command[0], command);
-  std::string cause = lastSystemError();
-  bool needsPath = command[0].find('/') == std::string::npos && fs::exists(command[0]);
-  usageError(fmt::format("cannot run '{}': {}{}", command[0], cause,
+  const fs::path path = findProgram(target);
+  if (isBuiltByNvcc(cc::elfSection(cc::MappedFile(path).bytes(), ".nv_fatbin")))
+    unsupported(
+        fmt::format("'{}' was built by nvcc, so its kernels are for NVIDIA's GPUs alone", target),
+        "rebuild it from source after `eval \"$(heddle env)\"`");
+  return {path, std::nullopt};
+}
+
+void failToStart(const std::string &target) {
+  const std::string cause = lastSystemError();
+  if (isSource(target))
+    userError(fmt::format("cannot start the program built from '{}': {}", target, cause));
+  const bool needsPath = target.find('/') == std::string::npos && fs::exists(target);
+  usageError(fmt::format("cannot run '{}': {}{}", target, cause,
                          needsPath ? "; a program in this folder needs ./ before its name, and "
                                      "a source must end in .cu"
                                    : ""));
 }
 
-} // namespace
-
 void runCommand(const Settings &settings, const std::vector<std::string> &command,
                 const std::vector<std::string> &compilerArguments) {
-  if (cc::kindByName(command[0]) == cc::Input::Kind::Cuda)
-    runSource(settings, command, compilerArguments);
-  if (!compilerArguments.empty())
-    usageError(fmt::format("-I, -D and --cc are for a .cu source, which '{}' is not", command[0]));
-  runProgram(command);
+  const Program program = prepareProgram(settings, command[0], compilerArguments);
+  replaceProcess(program.path, command);
+  failToStart(command[0]);
 }
 
 } // namespace heddle::cli
