@@ -1,7 +1,8 @@
 # The build tree's bin and lib are an installation already, so installing is copying them.
 
 add_custom_target(product)
-add_dependencies(product heddle heddle-compiler heddle-clang-plugin heddle-toolkit heddle-opencl)
+add_dependencies(product
+  heddle heddle-compiler heddle-clang-plugin heddle-toolkit heddle-opencl heddle-check)
 
 install(DIRECTORY ${PROJECT_BINARY_DIR}/bin ${PROJECT_BINARY_DIR}/lib DESTINATION .
   USE_SOURCE_PERMISSIONS MESSAGE_NEVER)

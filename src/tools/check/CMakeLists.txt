@@ -1,0 +1,7 @@
+# The checker, which the device's library opens when HEDDLE_CHECK is set.
+
+add_subdirectory(host)
+
+add_library(heddle-check SHARED Entry.cpp)
+target_link_libraries(heddle-check PRIVATE heddle-check-host)
+heddle_exports(heddle-check)

@@ -1,0 +1,2 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+heddle_component(heddle-check-host SOURCES ${sources} USES heddle-device heddle-images)
