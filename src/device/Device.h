@@ -9,6 +9,7 @@
 #include "device/Queue.h"
 #include "device/Status.h"
 #include "device/VirtualMemory.h"
+#include "device/Witness.h"
 
 #include <array>
 #include <cstddef>
@@ -60,6 +61,8 @@ public:
   [[nodiscard]] virtual const Properties &properties() const = 0;
   [[nodiscard]] virtual Memory &memory() = 0;
   [[nodiscard]] virtual VirtualMemory &virtualMemory() = 0;
+  /// Null unless a tool stands around the device.
+  [[nodiscard]] virtual Witness *witness() { return nullptr; }
   /// Names the allocation of device memory that holds `address`, for VirtualMemory::openShared in
   /// another process. It may first have to wait for every queue. Fails with InvalidValue.
   [[nodiscard]] virtual SharedName share(const void *address) = 0;

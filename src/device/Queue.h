@@ -19,6 +19,7 @@
 #include <optional>
 #include <span>
 #include <variant>
+#include <vector>
 
 namespace heddle::device {
 
@@ -43,6 +44,8 @@ struct Launch {
   std::shared_ptr<const TaskRules> tasks{};
   /// A tool that watches the launch through probes in the kernel.
   std::shared_ptr<LaunchObserver> observer{};
+  /// For a tool: the buffers that the arguments stand for, where the API has such a thing.
+  std::span<const std::span<std::byte>> buffers{};
 };
 
 /// A box of memory: `slices` of `rows` of `bytes`.
@@ -79,13 +82,30 @@ struct Fill {
   Pitch pitch{};
 };
 
+/// Memory that a routine accesses.
+struct Operand {
+  enum class Use : std::uint8_t {
+    Read,
+    Write,
+    Signal, ///< An atomic write, which another queue or the host may wait for.
+  };
+
+  Use use = Use::Read;
+  const void *start = nullptr;
+  Extent extent;
+  Pitch pitch{};
+  bool isIndirect = false; ///< `start` holds a pointer to each slice.
+};
+
 /// A library's work, as the host's code. The device's workers share its pieces, in any order. An
 /// unmapped address in one is the device's fault, as in a kernel. It may be run more than once.
 struct Routine {
   const char *name = ""; ///< For messages. It lasts as long as the process.
   std::size_t pieces = 1;
   /// It never blocks, and throws nothing but std::bad_alloc.
-  std::function<void(std::size_t piece)> run;
+  std::function<void(std::size_t piece)> run{};
+  /// For a tool. With no pieces, a routine only says that the host may use these from here on.
+  std::vector<Operand> operands{};
 };
 
 /// One point in a queue. It is reached once, when every command before it has ended.
@@ -94,6 +114,8 @@ public:
   virtual ~Event() = default;
 
   [[nodiscard]] virtual bool isReached() const = 0;
+  /// As isReached, for an API's own housekeeping: the program does not learn the answer.
+  [[nodiscard]] virtual bool peekReached() const { return isReached(); }
   virtual void wait() = 0;
   /// When it was reached. Fails with InvalidValue before that.
   [[nodiscard]] virtual std::chrono::steady_clock::time_point time() const = 0;
@@ -124,7 +146,7 @@ public:
 
 /// A command of a batch. A host function is called only if all has gone well so far, and a copy
 /// does not capture its source.
-using Work = std::variant<Launch, Copy, Fill, std::function<void()>>;
+using Work = std::variant<Launch, Copy, Fill, Routine, std::function<void()>>;
 
 /// Dropping a queue does not wait: the commands that it holds still run.
 class Queue {
@@ -140,6 +162,11 @@ public:
   /// Calls `function` on a thread of the device's, where it may block without holding up other
   /// queues. It is called even after a fault, and is given Device::fault.
   virtual void call(std::function<void(Status)> function) = 0;
+  /// As `call`, for a function that only waits until someone has written `word`. That is null if
+  /// only another process writes it.
+  virtual void await(const void * /*word*/, std::function<void(Status)> function) {
+    call(std::move(function));
+  }
   /// Calls `step` as `call` does, and again each time that the event which it returns is reached,
   /// until it returns null or the device has a fault. It may add commands to other queues, which
   /// makes branches and loops. A Failure that it throws becomes the device's fault.
@@ -157,6 +184,8 @@ public:
   virtual void waitFor(const Queue &other) = 0;
 
   [[nodiscard]] virtual bool isIdle() const = 0;
+  /// As Event::peekReached.
+  [[nodiscard]] virtual bool peekIdle() const { return isIdle(); }
   /// Waits for the commands that the queue holds now, and helps to run them. Like every wait, it
   /// then writes out what kernels have printed.
   virtual void finish() = 0;

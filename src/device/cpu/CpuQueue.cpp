@@ -80,6 +80,10 @@ std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Fill 
   return isEmpty(fill.extent) ? nullptr : makeFillJob(fill);
 }
 
+std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health &scope, const Routine &routine) {
+  return routine.pieces == 0 ? nullptr : makeRoutineJob(routine, scope);
+}
+
 void CpuDevice::CpuQueue::launch(const Launch &launch) {
   device.health.check();
   submit(jobFor(device.health, launch));
@@ -110,8 +114,8 @@ void CpuDevice::CpuQueue::fill(const Fill &fill) {
 
 void CpuDevice::CpuQueue::compute(const Routine &routine) {
   device.health.check();
-  if (routine.pieces != 0)
-    submit(makeRoutineJob(routine, device.health));
+  if (std::unique_ptr<Job> job = jobFor(device.health, routine))
+    submit(std::move(job));
 }
 
 void CpuDevice::CpuQueue::call(std::function<void(Status)> function) {

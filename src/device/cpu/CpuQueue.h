@@ -35,6 +35,7 @@ private:
   [[nodiscard]] std::unique_ptr<Job> jobFor(Health &scope, const Launch &launch) const;
   [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Copy &copy);
   [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Fill &fill);
+  [[nodiscard]] static std::unique_ptr<Job> jobFor(Health &scope, const Routine &routine);
   /// For the grids of a range that may enqueue tasks.
   [[nodiscard]] std::unique_ptr<Job> jobWithTasks(std::span<const Work> grids, Scope &scope) const;
   [[nodiscard]] std::unique_ptr<LaunchTree> treeFor(const Launch &launch,

@@ -17,10 +17,14 @@ struct ByteSet {
   struct Run {
     std::size_t begin = 0;
     std::size_t end = 0;
+
+    bool operator==(const Run &) const = default;
   };
   std::vector<Run> runs; ///< Ascending, and apart.
   /// Pages that are too ragged for runs, by number. No run reaches into one.
   std::map<std::size_t, std::array<std::uint64_t, pageBytes / 64>> pages;
+
+  bool operator==(const ByteSet &) const = default;
 };
 
 struct Footprint {
@@ -37,6 +41,9 @@ struct Footprint {
     std::string name;             ///< What the kernel calls it.
     std::array<ByteSet, 3> bytes; ///< For each Access.
     std::vector<Source> sources;
+    /// Some of its Atomic bytes were volatile, or had the system's scope: the host may poll them.
+    bool holdsFlag = false;
+    bool changesAtomically = true; ///< False if the Atomic bytes were only read.
   };
 
   std::string kernel; ///< As in a Finding.

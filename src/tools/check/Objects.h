@@ -17,6 +17,9 @@ struct Definedness {
   /// freed.
   std::byte *shadow = nullptr;
   std::atomic<std::uint8_t> clean = 0; ///< 0 or 1. It changes only while no kernel uses it.
+  /// The host, another process or an image's writes give it values unseen, so its shadow has to
+  /// stay as it is.
+  std::atomic<bool> isAlwaysDefined = false;
 };
 
 struct Object {
