@@ -9,6 +9,10 @@ using namespace llvm;
 
 namespace heddle {
 
+bool isGlobal(const Value *address) {
+  return address->getType()->getPointerAddressSpace() == space::global;
+}
+
 Value *addressOfRow(Instruction &instruction) {
   const auto *call = dyn_cast<IntrinsicInst>(&instruction);
   const Intrinsic::ID id = call ? call->getIntrinsicID() : Intrinsic::not_intrinsic;
@@ -17,7 +21,7 @@ Value *addressOfRow(Instruction &instruction) {
     return nullptr;
   Value *address = instruction.getOperand(stores ? 1 : 0);
   const bool isRow = (stores ? instruction.getOperand(0) : &instruction)->getType()->isVectorTy();
-  return isRow && address->getType()->getPointerAddressSpace() == space::global ? address : nullptr;
+  return isRow && isGlobal(address) ? address : nullptr;
 }
 
 bool strides(Instruction &instruction, const Loop &loop, unsigned lanes,

@@ -6,6 +6,8 @@
 
 namespace heddle {
 
+[[nodiscard]] bool isGlobal(const llvm::Value *address);
+
 /// The address, if the warp accesses neighbouring elements of global memory.
 [[nodiscard]] llvm::Value *addressOfRow(llvm::Instruction &instruction);
 

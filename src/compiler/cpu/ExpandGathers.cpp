@@ -11,6 +11,7 @@
 //
 // Needs: masks that have at least one lane, as the vectoriser's do.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/vector/LaneScalars.h"
 #include "kernel/KernelForm.h"
@@ -42,7 +43,7 @@ void expandGathers(Function &function, const Machine &machine, Choices &choices)
 
     const Align alignment = access->getParamAlign(addressIndex).valueOrOne();
     Value *mask = access->getOperand(addressIndex + 1);
-    LaneBuilder builder(function, cast<FixedVectorType>(type)->getNumElements());
+    LaneBuilder builder(function, lengthOf(type));
     builder.SetInsertPoint(access);
     const LaneScalars addressOf = addressesOf(builder, addresses, mask);
     if (id == Intrinsic::masked_gather) {

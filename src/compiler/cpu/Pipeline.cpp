@@ -38,7 +38,7 @@ constexpr LaunchValue outgrowsCache{LaunchValue::Source::OutgrowsCache};
 
 /// Why lockstep cannot run the kernel, if it cannot. Where only polling is in the way, this has the
 /// lanes take turns.
-std::optional<Remark> fitForLockstep(Stages &stages, Function &kernel) {
+std::optional<Remark> fitForLockstep(Stages &stages, Function &kernel, bool isOneThread) {
   std::optional<Remark> polling;
   for (Function *function : definedFunctions(stages.code())) {
     for (const Instruction &instruction : instructions(*function))
@@ -48,6 +48,8 @@ std::optional<Remark> fitForLockstep(Stages &stages, Function &kernel) {
     const ShapeAnalysis shapes(*function, abi::warpSize);
     if (auto meeting = findMeetingHazard(*function, shapes))
       return meeting;
+    if (isOneThread)
+      continue;
     if (function == &kernel)
       polling = findPollingHazard(kernel, shapes);
     else if (auto underCall = findPollingHazard(*function, shapes))
@@ -206,8 +208,10 @@ void Pipeline::canonicalize() {
 }
 
 void Pipeline::chooseEngine() {
-  const std::optional<Remark> hazard =
-      variant.engine == Engine::Reference ? std::nullopt : fitForLockstep(stages, *kernel);
+  const bool isOneThread = all_of(variant.blockSize, [](auto size) { return size == 1; });
+  const std::optional<Remark> hazard = variant.engine == Engine::Reference
+                                           ? std::nullopt
+                                           : fitForLockstep(stages, *kernel, isOneThread);
   if (hazard && variant.engine == Engine::Vector)
     unsupported("on the vector engine, " + hazard->message, "use --engine auto", hazard->place);
   if (hazard)
@@ -226,7 +230,8 @@ void Pipeline::chooseEngine() {
 void Pipeline::vectorizeThreads() {
   separateExits(*kernel);
   checkMeetings(*kernel);
-  std::vector<unsigned> widths = rankLanes(*kernel, machine, variant);
+  std::vector<unsigned> widths =
+      rankLanes(*kernel, machine, variant, !isQuick || variant.strategy.lanes != 0);
   if (isQuick)
     sort(widths);
   lanes = needsFibers ? abi::warpSize : choices.chooseLanes(widths);

@@ -9,11 +9,11 @@
 //
 // It also leaves no gaps in a shuffle of bytes, since LLVM 22 gets some of those wrong for AVX2.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 
 using namespace llvm;
@@ -22,7 +22,7 @@ namespace heddle {
 namespace {
 
 void split(ShuffleVectorInst &shuffle, int perRegister) {
-  const int length = cast<FixedVectorType>(shuffle.getOperand(0)->getType())->getNumElements();
+  const int length = lengthOf(shuffle.getOperand(0));
   if (length % perRegister != 0)
     return;
   SmallVector<int> picks(shuffle.getShuffleMask());
@@ -44,8 +44,8 @@ void split(ShuffleVectorInst &shuffle, int perRegister) {
     SmallVector<int> places(perRegister, PoisonMaskElem);
     for (int source : registers) {
       const int first = source * perRegister;
-      Value *taken = builder.CreateShuffleVector(
-          shuffle.getOperand(first / length), createSequentialMask(first % length, perRegister, 0));
+      Value *taken =
+          sliceOf(builder, shuffle.getOperand(first / length), first % length, perRegister);
       const bool isFirst = source == registers.front();
       for (auto [place, pick] : zip(places, ours))
         if (pick >= first && pick < first + perRegister)
@@ -61,10 +61,8 @@ void split(ShuffleVectorInst &shuffle, int perRegister) {
     }
     results.push_back(result);
   }
-  Value *whole = results.size() == 1 ? results.front() : concatenateVectors(builder, results);
-  replaceInstruction(shuffle,
-                     builder.CreateShuffleVector(
-                         whole, createSequentialMask(0, shuffle.getShuffleMask().size(), 0)));
+  Value *whole = joinSlices(builder, results);
+  replaceInstruction(shuffle, sliceOf(builder, whole, 0, shuffle.getShuffleMask().size()));
 }
 
 /// <0, poison, poison, 1> becomes <0, 0, 0, 1>. A mere change of length has no gaps.

@@ -13,6 +13,7 @@
 // A piece has as many elements as a register has words, or more if they are smaller.
 // Leaves: calls, gathers, and whatever else is not done element by element. They get whole vectors.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/Lowering.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -30,12 +31,6 @@ namespace heddle {
 namespace {
 
 using Pieces = SmallVector<Value *, 8>;
-
-/// 0 for a scalar.
-unsigned lengthOf(const Type *type) {
-  const auto *vector = dyn_cast<FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 0;
-}
 
 Type *withLength(Type *type, unsigned length) {
   return type->isVectorTy() ? FixedVectorType::get(type->getScalarType(), length) : type;
@@ -113,12 +108,12 @@ Value *Splitter::slice(Value *vector, unsigned first, unsigned length) {
     const auto covering =
         ArrayRef(known->second)
             .slice(first / each, ((first + length - 1) / each) - (first / each) + 1);
-    vector = covering.size() == 1 ? covering.front() : concatenateVectors(builder, covering);
+    vector = joinSlices(builder, covering);
     first %= each;
   }
   if (length == lengthOf(vector->getType()))
     return vector;
-  return builder.CreateShuffleVector(vector, createSequentialMask(first, length, 0));
+  return sliceOf(builder, vector, first, length);
 }
 
 Pieces Splitter::piecesOf(Value *vector) {
@@ -187,9 +182,7 @@ void Splitter::splitShuffle(ShuffleVectorInst &shuffle) {
     });
     sources.resize(std::max<std::size_t>(2, bit_ceil(sources.size())),
                    PoisonValue::get(withLength(sourceType, each)));
-    auto join = [&](ArrayRef<Value *> half) {
-      return half.size() == 1 ? half.front() : concatenateVectors(builder, half);
-    };
+    auto join = [&](ArrayRef<Value *> half) { return joinSlices(builder, half); };
     const std::size_t half = sources.size() / 2;
     results.push_back(starts.size() == 1 && ShuffleVectorInst::isIdentityMask(picks, each)
                           ? sources.front()

@@ -12,6 +12,7 @@
 // the worker's fence after a job puts such stores in order.
 
 #include "compiler/analysis/Polling.h"
+#include "compiler/analysis/Strides.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
 
@@ -26,10 +27,6 @@ namespace heddle {
 namespace {
 
 constexpr std::size_t maxStores = 256;
-
-bool isGlobal(const Value *address) {
-  return address->getType()->getPointerAddressSpace() == space::global;
-}
 
 /// The plain stores to arrays in global memory that are not read.
 SmallVector<StoreInst *> findResults(Function &kernel) {

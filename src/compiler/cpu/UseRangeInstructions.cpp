@@ -8,11 +8,11 @@
 //
 // Leaves: those with a constant, which LLVM does in one or two instructions.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
@@ -72,17 +72,15 @@ void replaceWithRange(CallInst &call) {
   const unsigned choice = intrinsicOf(&call) == Intrinsic::minimumnum ? takesLesser : takesGreater;
   SmallVector<Value *> results;
   for (unsigned first = 0; first < type->getNumElements(); first += length) {
-    const auto picks = createSequentialMask(first, length, 0);
-    Value *left = builder.CreateShuffleVector(call.getOperand(0), picks);
-    Value *right = builder.CreateShuffleVector(call.getOperand(1), picks);
+    Value *left = sliceOf(builder, call.getOperand(0), first, length);
+    Value *right = sliceOf(builder, call.getOperand(1), first, length);
     results.push_back(builder.CreateIntrinsic(
         type->getElementType()->isFloatTy() ? Intrinsic::x86_avx512_mask_range_ps_512
                                             : Intrinsic::x86_avx512_mask_range_pd_512,
         {left, right, builder.getInt32(choice), left,
          Constant::getAllOnesValue(builder.getIntNTy(length)), builder.getInt32(roundsAsSet)}));
   }
-  replaceInstruction(call,
-                     results.size() == 1 ? results.front() : concatenateVectors(builder, results));
+  replaceInstruction(call, joinSlices(builder, results));
 }
 
 } // namespace

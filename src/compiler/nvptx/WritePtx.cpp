@@ -3,6 +3,7 @@
 // After:
 //   %r = call {float, float} asm "op {$0, $1}, [$2], 4;", "=f,=f,l"(ptr %p)
 
+#include "compiler/Vectors.h"
 #include "compiler/nvptx/Lowering.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -23,17 +24,13 @@ StringRef constraintOf(const Type *type) {
   return type->getPrimitiveSizeInBits() <= 16 ? "h" : "r";
 }
 
-unsigned lengthOf(const Type *type) {
-  if (const auto *vector = dyn_cast<FixedVectorType>(type))
-    return vector->getNumElements();
-  return type->isVoidTy() ? 0 : 1;
-}
+unsigned registersOf(const Type *type) { return type->isVoidTy() ? 0 : lengthOf(type); }
 
 /// Adds the registers of a value, and returns how the statement names them.
 std::string addRegisters(SmallVectorImpl<std::string> &constraints, const Type *type,
                          StringRef direction) {
   SmallVector<std::string> names;
-  for (unsigned element = 0; element < lengthOf(type); ++element) {
+  for (unsigned element = 0; element < registersOf(type); ++element) {
     names.push_back("$" + utostr(constraints.size()));
     constraints.push_back((direction + constraintOf(type->getScalarType())).str());
   }
@@ -77,7 +74,7 @@ Value *writePtx(CallInst &call, const Twine &text, Type *result, ArrayRef<Value 
   const bool isPure = callee.doesNotAccessMemory() && !callee.isConvergent();
   if (!callee.doesNotAccessMemory() && !callee.onlyAccessesInaccessibleMemory())
     constraints.emplace_back("~{memory}");
-  const SmallVector<Type *> results(lengthOf(result), result->getScalarType());
+  const SmallVector<Type *> results(registersOf(result), result->getScalarType());
   const SmallVector<Type *> parameters(map_range(arguments, std::mem_fn(&Value::getType)));
   auto *type = FunctionType::get(results.size() > 1 ? StructType::get(call.getContext(), results)
                                                     : result->getScalarType(),

@@ -87,8 +87,48 @@ __global__ void indexFromHugeValue(int *out, unsigned first, long long origin) {
   out[threadIdx.x] = index >= 0 && index < 64 ? table[index] : -1;
 }
 
+// The blend of the old value must not draw its masked load past the store.
+__global__ void replaceSome(float *cells, float *sums) {
+  const int i = blockIdx.x * 64 + threadIdx.x;
+  float sum = i;
+  if (i != 0 && i < 50) {
+    sum += cells[i];
+    cells[i] = -1;
+  }
+  sums[i] = sum;
+}
+
+void checkReplacing() {
+  Managed<float> cells(64), sums(64);
+  for (float &cell : cells)
+    cell = 100;
+  replaceSome<<<1, 64>>>(cells, sums);
+  CHECK_KERNELS();
+  for (int i = 0; i < 64; ++i) {
+    const bool isReplaced = i != 0 && i < 50;
+    CHECK_EQ(sums[i], isReplaced ? i + 100 : i);
+    CHECK_EQ(cells[i], isReplaced ? -1 : 100);
+  }
+}
+
+// In a warp, these lanes might be waiting for each other. A thread that is alone cannot be.
+__global__ void pollAlone(int *counter) {
+  while (atomicAdd(counter, 1) != 5)
+    continue;
+  if (counter[1] != 0) {
+    __syncwarp(1);
+    atomicExch(counter, 0);
+  }
+}
+
 int main() {
   checkSkippedBarriers();
+  checkReplacing();
+
+  Managed<int> counter(2);
+  pollAlone<<<1, 1>>>(counter);
+  CHECK_KERNELS();
+  CHECK_EQ(counter[0], 6);
 
   Managed<int> out(64);
   pollThroughMemory<<<1, 64>>>(out);

@@ -1,6 +1,7 @@
 // Loads and stores of fragments. Memory holds a matrix as *lines*, which are its rows or its
 // columns. A warp accesses whole lines and permutes them; a thread accesses its own elements.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/routines/FragmentLayout.h"
 #include "compiler/cpu/routines/RoutineBuilder.h"
 
@@ -65,8 +66,7 @@ public:
                              own % unitsPerRegister);
     all = builder.CreateShuffleVector(all, picks);
     for (const unsigned line : seq(count)) {
-      Value *value =
-          builder.CreateShuffleVector(all, createSequentialMask(line * length, length, 0));
+      Value *value = sliceOf(builder, all, line * length, length);
       builder.CreateAlignedStore(value, addressOfLine(addresses, line), Align());
     }
   }

@@ -3,6 +3,7 @@
 // here, so for a warp each fetch is a constant permute that many terms share. A warp does as many
 // lanes at a time as keep their sums in registers.
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/routines/FragmentLayout.h"
 #include "compiler/cpu/routines/RoutineBuilder.h"
 
@@ -153,9 +154,8 @@ public:
       for (auto [ofElement, sum] : zip_equal(pieces, sums))
         ofElement.push_back(sum);
     }
-    return encode(map_to_vector<1>(pieces, [&](const Parts &ofElement) {
-      return ofElement.size() == 1 ? ofElement.front() : concatenateVectors(builder, ofElement);
-    }));
+    return encode(map_to_vector<1>(
+        pieces, [&](const Parts &ofElement) { return joinSlices(builder, ofElement); }));
   }
 
 private:
@@ -223,25 +223,23 @@ private:
     return c.fetch([&](unsigned lane) { return result.placeOf(lane, element); }, span);
   }
 
-  /// From the row of d's `element`.
-  Value *inRow(Fragment &fragment, unsigned element, unsigned column) {
+  /// From the place of d's `element`, with one coordinate changed.
+  Value *beside(Fragment &fragment, unsigned element, unsigned MatrixPlace::*axis, unsigned index) {
     return fragment.fetch(
         [&](unsigned lane) {
           MatrixPlace place = result.placeOf(lane, element);
-          place.column = column;
+          place.*axis = index;
           return place;
         },
         span);
   }
 
+  Value *inRow(Fragment &fragment, unsigned element, unsigned column) {
+    return beside(fragment, element, &MatrixPlace::column, column);
+  }
+
   Value *inColumn(unsigned element, unsigned row) {
-    return b.fetch(
-        [&](unsigned lane) {
-          MatrixPlace place = result.placeOf(lane, element);
-          place.row = row;
-          return place;
-        },
-        span);
+    return beside(b, element, &MatrixPlace::row, row);
   }
 
   /// The element of b that meets a sparse row's `stored`-th. Two bits of metadata give the quarter

@@ -41,7 +41,7 @@ bool reachesBarriersTogether(Function &kernel, unsigned lanes) {
 } // namespace
 
 std::vector<unsigned> rankLanes(Function &kernel, const Machine &machine,
-                                const KernelVariant &variant) {
+                                const KernelVariant &variant, bool wantsWider) {
   if (variant.scheduleWarps || observesWarps(*kernel.getParent()))
     return {abi::warpSize};
   const ShapeAnalysis shapes(kernel, abi::warpSize);
@@ -59,8 +59,8 @@ std::vector<unsigned> rankLanes(Function &kernel, const Machine &machine,
   std::vector<unsigned> widths{lanes};
   const unsigned widest =
       std::min({Shape::maxLanes, 8 * narrowest, threads == 0 ? ~0U : bit_ceil(threads)});
-  for (unsigned width = 2 * lanes; width <= widest && reachesBarriersTogether(kernel, width);
-       width *= 2)
+  for (unsigned width = 2 * lanes;
+       wantsWider && width <= widest && reachesBarriersTogether(kernel, width); width *= 2)
     widths.push_back(width);
   for (unsigned width = lanes / 2; width >= narrowest; width /= 2)
     widths.push_back(width);

@@ -1,5 +1,7 @@
 #include "compiler/cpu/vector/LaneBuilder.h"
 
+#include "compiler/Vectors.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/MDBuilder.h>
 
@@ -38,10 +40,6 @@ SmallVector<Type *, 1> partTypes(Type *type) {
   for (Type *element : elementTypes(type))
     append_range(parts, partTypes(element));
   return parts;
-}
-
-unsigned lengthOf(const Value *vector) {
-  return cast<FixedVectorType>(vector->getType())->getNumElements();
 }
 
 bool isFull(const Value *mask) {

@@ -54,7 +54,6 @@ private:
   llvm::Function &function;
 };
 
-[[nodiscard]] unsigned lengthOf(const llvm::Value *vector);
 /// Whether the mask is known to have every lane.
 [[nodiscard]] bool isFull(const llvm::Value *mask);
 [[nodiscard]] bool isScratch(const llvm::AllocaInst &memory);

@@ -1,5 +1,7 @@
 #include "compiler/cpu/vector/LaneMemory.h"
 
+#include "compiler/Vectors.h"
+
 #include <llvm/ADT/SmallBitVector.h>
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
@@ -223,7 +225,7 @@ Value *LaneMemory::elementMask(const Span &span, unsigned first, unsigned length
     return entry.value().size() == 1 && entry.value().front() == span.leader + entry.index();
   });
   if (isRun)
-    return builder.CreateShuffleVector(mask, createSequentialMask(span.leader, length, 0));
+    return sliceOf(builder, mask, span.leader, length);
   if (all_of(users, [](const auto &lanes) { return lanes.size() <= 1; }) && length > 1 &&
       !machine.hasMaskRegisters() && length <= builder.lanes)
     return builder.CreateShuffleVector(
@@ -244,11 +246,10 @@ Value *LaneMemory::elementMask(const Span &span, unsigned first, unsigned length
     }));
     if (wanted->isNullValue())
       continue;
-    Value *bits = isFull(mask)
-                      ? Constant::getAllOnesValue(word)
-                      : builder.CreateZExt(builder.bitsOf(builder.CreateShuffleVector(
-                                               mask, createSequentialMask(lowest, step, 0))),
-                                           word);
+    Value *bits =
+        isFull(mask)
+            ? Constant::getAllOnesValue(word)
+            : builder.CreateZExt(builder.bitsOf(sliceOf(builder, mask, lowest, step)), word);
     found =
         builder.CreateOr(builder.CreateAnd(builder.CreateVectorSplat(length, bits), wanted), found);
   }
@@ -259,8 +260,10 @@ Value *LaneMemory::maskedLoad(Value *address, Value *elements) {
   auto *vector = FixedVectorType::get(type, lengthOf(elements));
   if (isFull(elements))
     return builder.CreateAlignedLoad(vector, address, alignment);
+  // Without the freeze, LLVM 22's instcombine would move the load down to a select on the same
+  // mask, even past a store to its address.
   if (machine.hasMaskedAccess(elementBytes))
-    return builder.CreateMaskedLoad(vector, address, alignment, elements);
+    return builder.CreateFreeze(builder.CreateMaskedLoad(vector, address, alignment, elements));
   return builder
       .forEachLane(elements, {},
                    [&](ArrayRef<Value *>, Value *element) {

@@ -1,5 +1,7 @@
 #include "compiler/cpu/vector/LaneRuns.h"
 
+#include "compiler/Vectors.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/Analysis/VectorUtils.h>
 
@@ -41,10 +43,8 @@ Parts gatherRuns(LaneBuilder &builder, const LaneScalars &addressOf, Type *type,
     rows[lane % side].push_back(
         builder.CreateShuffleVector(run, createSequentialMask(0, count, side - count)));
   }
-  Parts fields =
-      transposeSquares(builder, map_to_vector<1>(rows, [&](const Parts &row) {
-                         return row.size() == 1 ? row.front() : concatenateVectors(builder, row);
-                       }));
+  Parts fields = transposeSquares(
+      builder, map_to_vector<1>(rows, [&](const Parts &row) { return joinSlices(builder, row); }));
   fields.truncate(count);
   return fields;
 }
@@ -57,8 +57,7 @@ void scatterRuns(LaneBuilder &builder, const LaneScalars &addressOf, ArrayRef<Va
   rows.resize(side, PoisonValue::get(type));
   rows = transposeSquares(builder, rows);
   for (const unsigned lane : seq(builder.lanes)) {
-    Value *run = builder.CreateShuffleVector(
-        rows[lane % side], createSequentialMask(lane - (lane % side), fields.size(), 0));
+    Value *run = sliceOf(builder, rows[lane % side], lane - (lane % side), fields.size());
     builder.CreateAlignedStore(run, addressOf(lane), alignment);
   }
 }

@@ -12,8 +12,9 @@ namespace heddle {
 
 /// How many threads the vector code for this kernel could run at once, the likely best first.
 /// Unless the kernel can tell, that need not be a warp's 32. Its functions must be canonical.
+/// Widths beyond the likely best may each cost an analysis.
 [[nodiscard]] std::vector<unsigned> rankLanes(llvm::Function &kernel, const Machine &machine,
-                                              const KernelVariant &variant);
+                                              const KernelVariant &variant, bool wantsWider = true);
 
 // These prepare a thread's code. It must be canonical, and stays so.
 

@@ -7,11 +7,11 @@
 //   %w   = load <8 x float>, (%p + ((%i.leader + 8 r) ^ (%d & ~7)))
 //   %v.r = permute %w, (<0, 1, ..., 7> ^ (%d & 7))
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/vector/LaneMemory.h"
 #include "compiler/cpu/vector/Widener.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
-#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 using namespace llvm;
@@ -72,13 +72,11 @@ Value *flipWords(LaneBuilder &builder, const Machine &machine, Value *vector, Va
       builder.CreateXor(builder.CreateStepVector(FixedVectorType::get(builder.getInt32Ty(), words)),
                         builder.CreateVectorSplat(words, flip));
   const auto pieces = map_to_vector(seq(total / words), [&](unsigned index) -> Value * {
-    return builder.CreateIntrinsic(
-        machine.hasMaskRegisters() ? Intrinsic::x86_avx512_permvar_si_512
-                                   : Intrinsic::x86_avx2_permd,
-        {builder.CreateShuffleVector(all, createSequentialMask(index * words, words, 0)), places});
+    return builder.CreateIntrinsic(machine.hasMaskRegisters() ? Intrinsic::x86_avx512_permvar_si_512
+                                                              : Intrinsic::x86_avx2_permd,
+                                   {sliceOf(builder, all, index * words, words), places});
   });
-  return builder.CreateBitCast(
-      pieces.size() == 1 ? pieces.front() : concatenateVectors(builder, pieces), vector->getType());
+  return builder.CreateBitCast(joinSlices(builder, pieces), vector->getType());
 }
 
 } // namespace

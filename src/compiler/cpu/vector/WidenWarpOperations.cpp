@@ -8,6 +8,7 @@
 //   %v = shufflevector <32 x i32> %x, poison, <1, 0, 3, 2, ...>
 //   %b = bitcast (and <32 x i1> %mask, %c) to i32
 
+#include "compiler/Vectors.h"
 #include "compiler/cpu/vector/Widener.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
@@ -47,7 +48,7 @@ Intrinsic::ID reductionFor(Operation operation) {
 Value *permuteByEights(LaneBuilder &builder, Value *values, Value *indices) {
   constexpr unsigned words = 8;
   auto eight = [&](Value *vector, unsigned first) {
-    return builder.CreateShuffleVector(vector, createSequentialMask(first, words, 0));
+    return sliceOf(builder, vector, first, words);
   };
   Parts results;
   for (unsigned first = 0; first < builder.lanes; first += words) {
@@ -63,7 +64,7 @@ Value *permuteByEights(LaneBuilder &builder, Value *values, Value *indices) {
     }
     results.push_back(result);
   }
-  return results.size() == 1 ? results.front() : concatenateVectors(builder, results);
+  return joinSlices(builder, results);
 }
 
 } // namespace
@@ -142,8 +143,7 @@ Value *Widener::permute(Value *values, Value *sources) {
 
   // One instruction picks 16 words from two registers.
   auto half = [&](Value *vector, unsigned index) {
-    return builder.CreateShuffleVector(vector,
-                                       createSequentialMask(index * lanes / 2, lanes / 2, 0));
+    return sliceOf(builder, vector, index * lanes / 2, lanes / 2);
   };
   auto pick = [&](unsigned index) -> Value * {
     return builder.CreateIntrinsic(Intrinsic::x86_avx512_vpermi2var_d_512,
