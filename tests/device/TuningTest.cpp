@@ -100,7 +100,7 @@ public:
     std::uint64_t next = 0;
     const RunBlocks runBlocks = [&](const abi::KernelImage &image, BlockRun run) {
       const KernelVariant &variant = loader.variantOf(image);
-      EXPECT_TRUE(inputs.hasAll(variant.fixed));
+      EXPECT_TRUE(inputs.read(FakeLoader::decisive).hasAll(variant.fixed));
       EXPECT_EQ(run.first, next);
       for (; next < run.last; ++next)
         spend(cost(variant, next));
@@ -220,10 +220,68 @@ TEST_F(TuningTest, ARematchCorrectsAColdRace) {
 TEST_F(TuningTest, AGridOfOneBlockRacesAcrossLaunches) {
   program.blocks = 1;
   program.cost = favouring(narrow, 2ms);
-  for (int launch = 0; launch < 1 + 3 * 4; ++launch)
+  for (int launch = 0; launch < 1 + 4; ++launch)
     program.launch(64);
   for (int launch = 0; launch < 3; ++launch)
     EXPECT_THAT(program.launch(64), ElementsAre(variantWith(both, narrow)));
+}
+
+TEST_F(TuningTest, AGridOfFewBlocksRunsItsBestGuessOnTheThirdLaunch) {
+  program.blocks = 6;
+  program.cost = favouring(turned, 100us);
+  program.launch(64);
+  program.launch(64);
+  for (int launch = 0; launch < 3; ++launch)
+    EXPECT_THAT(program.launch(64), ElementsAre(variantWith(both, turned)));
+}
+
+TEST_F(TuningTest, ABadGuessIsCorrectedAndNeverStored) {
+  program.blocks = 6;
+  program.cost = favouring(narrow, 100us);
+  program.launch(64);
+  program.launch(64);
+  Program later(disk, budget);
+  EXPECT_THAT(later.launch(64), ElementsAre(variantWith(both)));
+
+  program.cost = favouring(turned, 100us);
+  for (int launch = 0; launch < 500; ++launch)
+    program.launch(64);
+  EXPECT_THAT(program.launch(64), ElementsAre(variantWith(both, turned)));
+}
+
+TEST_F(TuningTest, SlowRivalsLeaveASmallGridSoon) {
+  program.blocks = 12;
+  program.cost = [](const KernelVariant &variant, std::uint64_t) {
+    return variant.strategy == narrow ? 200us : 100us;
+  };
+  int slowed = 0;
+  for (int launch = 0; launch < 200; ++launch)
+    slowed += std::ranges::count(program.launch(64), variantWith(both, narrow));
+  EXPECT_LE(slowed, 2);
+}
+
+TEST_F(TuningTest, OnlyALongLaterProcessHasARematch) {
+  program.launch(64);
+  program.launch(64);
+
+  Program later(disk, budget);
+  later.cost = favouring(narrow);
+  for (int launch = 0; launch < 8; ++launch)
+    EXPECT_THAT(later.launch(64), ElementsAre(variantWith(both)));
+  for (int launch = 0; launch < 2; ++launch)
+    later.launch(64);
+  EXPECT_THAT(Program(disk, budget).launch(64), ElementsAre(variantWith(both, narrow)));
+}
+
+TEST_F(TuningTest, ARematchThatChangesNothingIsNotStoredUntilTheLast) {
+  for (int launch = 0; launch < 2; ++launch)
+    program.launch(64);
+  const std::string first = disk.note;
+  for (int launch = 0; launch < 11; ++launch)
+    program.launch(64);
+  EXPECT_EQ(disk.note, first);
+  program.launch(64);
+  EXPECT_EQ(decodeVerdicts(disk.note).front().rounds, 4U);
 }
 
 TEST_F(TuningTest, ALongFirstLaunchTunesOnTheWay) {

@@ -58,7 +58,7 @@ bool LaunchInputs::outgrowsCache() const {
   return bytes > cacheBytes / 4 * 3;
 }
 
-std::uint64_t LaunchInputs::read(LaunchValue which) const {
+std::uint64_t LaunchInputs::bitsOf(LaunchValue which) const {
   switch (which.source) {
   case LaunchValue::Source::GridSize:
     return gridSize[which.place];
@@ -77,7 +77,24 @@ std::uint64_t LaunchInputs::read(LaunchValue which) const {
   return bits;
 }
 
-bool LaunchInputs::hasAll(std::span<const FixedValue> values) const {
+LaunchValues LaunchInputs::read(std::span<const LaunchValue> decisive) const {
+  LaunchValues values{{}, blockCount()};
+  values.decisive.reserve(decisive.size());
+  for (const LaunchValue which : decisive)
+    values.decisive.push_back({which, bitsOf(which)});
+  return values;
+}
+
+bool LaunchValues::has(const FixedValue &value) const {
+  return std::ranges::find(decisive, value) != decisive.end();
+}
+
+std::vector<FixedValue> LaunchValues::among(std::vector<FixedValue> values) const {
+  std::erase_if(values, [&](const FixedValue &value) { return !has(value); });
+  return values;
+}
+
+bool LaunchValues::hasAll(std::span<const FixedValue> values) const {
   return std::ranges::all_of(values, [&](const FixedValue &value) { return has(value); });
 }
 

@@ -51,6 +51,8 @@ void Race::run(unsigned seat, BlockRun blocks, std::uint64_t gridBlocks,
     lane.blocksLeft -= count;
     if (lane.blocksLeft != 0)
       continue;
+    if (lane.round == 1 && lane.blockTime == 0ns)
+      noteFirstBlock(entrant, lane.heat[entrant]);
     lane.blocksLeft = lane.sliceBlocks;
     if (--lane.waiting == 0)
       endHeat(lane);
@@ -78,6 +80,13 @@ void Race::beginHeat(Lane &lane, std::uint64_t gridBlocks) const {
   lane.heat = {};
 }
 
+void Race::noteFirstBlock(std::size_t entrant, Duration time) {
+  const std::scoped_lock held(mutex);
+  if (firstBlocks[entrant] == 0ns || time < firstBlocks[entrant])
+    firstBlocks[entrant] = time;
+  hasNews |= ++firstBlockCount == entrants.size();
+}
+
 void Race::endHeat(Lane &lane) {
   const auto isShort = [](Duration time) { return time != 0ns && time < longestSlice; };
   const bool wasCold = lane.blockTime == 0ns && std::ranges::any_of(lane.heat, isShort);
@@ -89,6 +98,7 @@ void Race::endHeat(Lane &lane) {
 
   const std::scoped_lock held(mutex);
   heats.push_back(lane.heat);
+  hasNews = true;
   roundTime += std::reduce(lane.heat.begin(), lane.heat.end());
   if (++roundHeats < fewestHeats)
     return;
@@ -141,12 +151,27 @@ private:
   double count = 0; ///< Of heats of equal weight that would tell as much.
 };
 
-void Race::rank() {
-  unsigned running = remaining;
+std::size_t Race::bestIn(std::span<const Heat> sample) const {
   std::size_t best = leader;
   for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
-    if ((running >> entrant & 1) != 0 && Ratios(heats, entrant, best).wins())
+    if ((remaining >> entrant & 1) != 0 && Ratios(sample, entrant, best).wins())
       best = entrant;
+  return best;
+}
+
+std::vector<Race::Standing> Race::standingsIn(std::span<const Heat> sample,
+                                              std::size_t best) const {
+  std::vector<Standing> standings{{best, 1, false}};
+  for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
+    if (entrant != best)
+      standings.push_back(
+          {entrant, Ratios(sample, entrant, best).median(), (remaining >> entrant & 1) == 0});
+  return standings;
+}
+
+void Race::rank() {
+  const std::size_t best = bestIn(heats);
+  unsigned running = remaining;
   for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
     if (Ratios(heats, entrant, best).isHopeless())
       running &= ~(1U << entrant);
@@ -154,19 +179,21 @@ void Race::rank() {
   remaining = running;
 }
 
-std::vector<Race::Standing> Race::endRound() {
+std::optional<Race::Report> Race::report() {
   const std::scoped_lock held(mutex);
-  if (isTiming ? roundHeats < (round == 1 ? fewestHeats : fewestHeatsOfRematch) : roundHeats == 0)
-    return {};
+  if (!std::exchange(hasNews, false))
+    return std::nullopt;
+  if (heats.size() < fewestHeats) {
+    // A later round's leader has won an earlier one, which is more than these can tell.
+    const std::span<const Heat> sample =
+        heats.empty() ? std::span(&firstBlocks, 1) : std::span(heats);
+    return Report{standingsIn(sample, round == 1 ? bestIn(sample) : leader.load()),
+                  Progress::Guess};
+  }
   rank();
-  isTiming = false;
-  roundHeats = 0;
-  std::vector<Standing> standings{{leader, 1, false}};
-  for (std::size_t entrant = 0; entrant < entrants.size(); ++entrant)
-    if (entrant != leader)
-      standings.push_back(
-          {entrant, Ratios(heats, entrant, leader).median(), (remaining >> entrant & 1) == 0});
-  return standings;
+  if (roundHeats >= (round == 1 ? fewestHeats : fewestHeatsOfRematch))
+    isTiming = false;
+  return Report{standingsIn(heats, leader), isTiming ? Progress::MidRound : Progress::RoundOver};
 }
 
 void Race::beginRound() {

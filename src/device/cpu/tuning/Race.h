@@ -13,6 +13,7 @@
 
 #include <functional>
 #include <mutex>
+#include <optional>
 #include <random>
 #include <vector>
 
@@ -30,14 +31,26 @@ public:
     bool isOut;  ///< Too slow to be timed again.
   };
 
+  enum class Progress : std::uint8_t {
+    Guess, ///< From too few heats to put any entrant out.
+    MidRound,
+    RoundOver,
+  };
+
+  struct Report {
+    std::vector<Standing> standings; ///< The leader first.
+    Progress progress;
+  };
+
   /// The first entrant leads until another beats it. The first round is open.
   Race(std::vector<const abi::KernelImage *> entrants, unsigned seats, const Budget &clock);
 
   /// Runs blocks of a grid of `gridBlocks`, and times them while the round lasts.
   void run(unsigned seat, BlockRun blocks, std::uint64_t gridBlocks, const RunBlocks &runBlocks);
 
-  /// Ends the round if it has had enough heats. Returns the leader and then the others, or nothing.
-  [[nodiscard]] std::vector<Standing> endRound();
+  /// For the end of a launch. Ends the round if it has had enough heats. Returns nothing if there
+  /// has been no heat since the last report.
+  [[nodiscard]] std::optional<Report> report();
   void beginRound();
 
 private:
@@ -61,8 +74,13 @@ private:
   };
 
   void beginHeat(Lane &lane, std::uint64_t gridBlocks) const;
+  void noteFirstBlock(std::size_t entrant, Duration time);
   void endHeat(Lane &lane);
-  /// Needs the mutex.
+
+  // These need the mutex.
+  [[nodiscard]] std::size_t bestIn(std::span<const Heat> sample) const;
+  [[nodiscard]] std::vector<Standing> standingsIn(std::span<const Heat> sample,
+                                                  std::size_t best) const;
   void rank();
 
   const std::vector<const abi::KernelImage *> entrants;
@@ -76,6 +94,11 @@ private:
 
   std::mutex mutex;
   std::vector<Heat> heats;
+  /// Each entrant's least time for its first block on a thread: all that a small grid's launch
+  /// gives.
+  Heat firstBlocks{};
+  std::size_t firstBlockCount = 0;
+  bool hasNews = false;
   std::size_t roundHeats = 0;
   Duration roundTime{};
 };

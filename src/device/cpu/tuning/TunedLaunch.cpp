@@ -14,12 +14,12 @@ constexpr Duration shortestForecast = 20ms;
 
 } // namespace
 
-Tuner::Assignment TunedLaunch::ask(Duration ahead) const {
-  const Tuner::Assignment answer = tuner.assign(inputs, ahead);
-  return canStandIn(answer.image, queued) ? answer : Tuner::Assignment{&queued};
+Assignment TunedLaunch::ask(Duration ahead) const {
+  const Assignment answer = tuner.assign(inputs, ahead);
+  return canStandIn(answer.image, queued) ? answer : Assignment{&queued};
 }
 
-const Tuner::Assignment &TunedLaunch::assignment() {
+const Assignment &TunedLaunch::assignment() {
   if (current.load(std::memory_order_acquire) == nullptr) {
     const std::scoped_lock held(mutex);
     if (current.load(std::memory_order_relaxed) == nullptr) {
@@ -49,7 +49,7 @@ TunedLaunch::Shift::~Shift() {
 }
 
 void TunedLaunch::Shift::run(BlockRun blocks, const RunBlocks &runBlocks) {
-  const Tuner::Assignment &assignment = launch.assignment();
+  const Assignment &assignment = launch.assignment();
   if (assignment.race != nullptr)
     assignment.race->run(seat, blocks, launch.blockCount, runBlocks);
   else

@@ -15,7 +15,7 @@ public:
         threads(std::min<std::uint64_t>(threads, blockCount)) {}
 
   /// The first call asks the tuner, and others wait for its answer.
-  [[nodiscard]] const Tuner::Assignment &assignment();
+  [[nodiscard]] const Assignment &assignment();
   [[nodiscard]] Duration now() const { return tuner.now(); }
   /// Whoever brings the count to the whole grid's ends the launch.
   void report(std::uint64_t blocks, Duration work);
@@ -41,7 +41,7 @@ public:
   };
 
 private:
-  [[nodiscard]] Tuner::Assignment ask(Duration ahead) const;
+  [[nodiscard]] Assignment ask(Duration ahead) const;
 
   Tuner &tuner;
   const abi::KernelImage &queued;
@@ -50,9 +50,9 @@ private:
   const unsigned threads;
 
   std::mutex mutex;
-  Tuner::Assignment first;
-  Tuner::Assignment second; ///< A long launch may change its code once.
-  std::atomic<const Tuner::Assignment *> current = nullptr;
+  Assignment first;
+  Assignment second; ///< A long launch may change its code once.
+  std::atomic<const Assignment *> current = nullptr;
   std::atomic<std::uint64_t> blocksDone = 0;
   std::atomic<Duration::rep> work = 0;
 };

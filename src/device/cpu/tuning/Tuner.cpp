@@ -1,11 +1,6 @@
 #include "device/cpu/tuning/Tuner.h"
 
 #include "device/cpu/Explain.h"
-#include "device/cpu/Mapping.h"
-#include "support/Error.h"
-#include "support/Thread.h"
-
-#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -20,18 +15,10 @@ constexpr std::uint64_t mostThreadsForQuickCode = 32768;
 // For each general variant.
 constexpr unsigned maxTunings = 16;
 constexpr unsigned maxBets = 4;
-constexpr std::size_t maxRecent = 32;
-constexpr std::size_t maxRemembered = 32;
-/// A program that goes round among this few sets of values is likely to come back to each.
-constexpr std::size_t shortCycle = 3;
 /// Tuning saves perhaps a quarter of the time, so it is no bet once that would have paid for it.
 constexpr unsigned runningPerCost = 4;
 
 constexpr Duration longestInterruption = 20ms;
-
-/// The first round follows a compilation, which has emptied the caches.
-constexpr unsigned maxRounds = 4;
-constexpr unsigned launchesBetweenRounds = 4;
 
 Tuning modeOf(const Settings &settings) {
   // Timings would change the order of work under a seed, and the code that a dump shows.
@@ -41,25 +28,24 @@ Tuning modeOf(const Settings &settings) {
 
 } // namespace
 
-bool canStandIn(const abi::KernelImage *image, const abi::KernelImage &other) {
-  return image != nullptr && image->polls == other.polls && image->enqueues == other.enqueues;
+Tuner::Tuner(const KernelSource &source, KernelVariant variant, std::uint64_t threads,
+             KernelLoader &loader, const Settings &settings, Budget &budget)
+    : kernel{source, variant, loader, settings, budget, modeOf(settings)}, budget(budget) {
+  if (kernel.mode == Tuning::Quick)
+    variant.quickFrom = 1;
+  else if (kernel.mode == Tuning::On && threads <= mostThreadsForQuickCode)
+    variant.quickFrom = largeKernelInstructions;
+  load(variant);
 }
 
-Tuner::Tuner(const KernelSource &kernel, KernelVariant generalVariant, std::uint64_t threads,
-             KernelLoader &loader, const Settings &settings, Budget &budget)
-    : kernel(kernel), variant(std::move(generalVariant)), loader(loader), settings(settings),
-      budget(budget), mode(modeOf(settings)) {
-  KernelVariant first = variant;
-  if (mode == Tuning::Quick)
-    first.quickFrom = 1;
-  else if (mode == Tuning::On && threads <= mostThreadsForQuickCode)
-    first.quickFrom = largeKernelInstructions;
+void Tuner::load(const KernelVariant &variant) {
   const Duration start = now();
-  const abi::KernelImage &image = loader.load(kernel, first);
+  const abi::KernelImage &image = kernel.loader.load(kernel.source, variant);
   adopt(image, now() - start);
 }
 
 void Tuner::adopt(const abi::KernelImage &image, Duration loadTime) {
+  const Tuning mode = kernel.mode;
   // Code from the cache has to be judged by its size.
   compileTime = std::max<Duration>(loadTime, 20ms + image.instructions * 40us);
   mayPromote = mode == Tuning::On && image.provisional != 0;
@@ -72,23 +58,22 @@ void Tuner::adopt(const abi::KernelImage &image, Duration loadTime) {
     return std::ranges::count(image.decisive.items(), value.which) != 0;
   };
   if (mayTune && mode == Tuning::On)
-    for (Verdict &verdict : decodeVerdicts(loader.recall(kernel, variant)))
+    for (Verdict &verdict : kernel.recallVerdicts())
       if (std::ranges::all_of(verdict.fixed, isDecisive))
-        choices.push_back({std::move(verdict)});
+        choices.push_back({std::make_unique<Contest>(kernel, image, std::move(verdict))});
 
   generalCode = &image;
-  hasHistory = mayPromote || mode != Tuning::On || !choices.empty() || unserved;
+  hasHistory =
+      mayPromote || mode != Tuning::On || !choices.empty() || demands.unserved() != nullptr;
   active = mayPromote || mayTune;
 }
 
 const abi::KernelImage &Tuner::generalImage(std::uint64_t threads) {
-  if (general().provisional != 0 && mode == Tuning::On && threads > mostThreadsForQuickCode) {
+  if (general().provisional != 0 && kernel.mode == Tuning::On &&
+      threads > mostThreadsForQuickCode) {
     const std::scoped_lock held(mutex);
-    if (general().provisional != 0) {
-      const Duration start = now();
-      const abi::KernelImage &image = loader.load(kernel, variant);
-      adopt(image, now() - start);
-    }
+    if (general().provisional != 0)
+      load(kernel.variant);
   }
   return general();
 }
@@ -100,7 +85,7 @@ void Tuner::promote(Duration ahead) {
   if (budget.isClosed() || (isBet && !budget.allowsBet(2 * cost, provisionalUsage)))
     return;
   const Duration start = now();
-  const abi::KernelImage *image = loader.tryLoad(kernel, variant);
+  const abi::KernelImage *image = kernel.loader.tryLoad(kernel.source, kernel.variant);
   const Duration taken = now() - start;
   if (isBet)
     promotion = budget.pay(taken);
@@ -108,11 +93,11 @@ void Tuner::promote(Duration ahead) {
   if (image == nullptr)
     return;
   adopt(*image, taken);
-  if (settings.explain)
-    explainVariant(kernel, variant, *image);
+  if (kernel.settings.explain)
+    explainVariant(kernel.source, kernel.variant, *image);
 }
 
-Tuner::Assignment Tuner::assign(const LaunchInputs &launch, Duration ahead) noexcept {
+Assignment Tuner::assign(const LaunchInputs &inputs, Duration ahead) noexcept {
   if (!hasHistory && ahead == 0ns)
     return {&general()};
   const std::scoped_lock held(mutex);
@@ -121,11 +106,12 @@ Tuner::Assignment Tuner::assign(const LaunchInputs &launch, Duration ahead) noex
       promote(ahead);
     if (!mayTune)
       return {&general()};
+    const LaunchValues launch = inputs.read(general().decisive.items());
     Choice *choice = choiceFor(launch);
     if (Choice *better = consider(launch, choice, ahead))
       choice = better;
     if (choice != nullptr)
-      return serve(*choice, launch);
+      return choice->contest->serve(launch.blockCount);
   } catch (const std::bad_alloc &) {
     mayPromote = mayTune = false;
   }
@@ -133,8 +119,7 @@ Tuner::Assignment Tuner::assign(const LaunchInputs &launch, Duration ahead) noex
 }
 
 /// One long launch after a short one of as many blocks has probably been interrupted.
-bool Tuner::isLongEnough(const LaunchInputs &launch, const Usage &usage) {
-  const std::uint64_t blocks = launch.blockCount();
+bool Tuner::isLongEnough(std::uint64_t blocks, const Usage &usage) {
   const std::uint64_t before = shortGrid.load(std::memory_order_relaxed);
   const bool isShort = usage.work < leastWork;
   if (const std::uint64_t next = isShort ? blocks : 0; next != before)
@@ -142,10 +127,10 @@ bool Tuner::isLongEnough(const LaunchInputs &launch, const Usage &usage) {
   return !isShort && (blocks > before || usage.work > longestInterruption);
 }
 
-void Tuner::record(const LaunchInputs &launch, const Assignment &assignment, Usage usage) noexcept {
+void Tuner::record(const LaunchInputs &inputs, const Assignment &assignment, Usage usage) noexcept {
   if (isFresh())
     hasRun = true;
-  const bool counts = isLongEnough(launch, usage);
+  const bool counts = isLongEnough(inputs.blockCount(), usage);
   if (!counts && assignment.race == nullptr && assignment.image->provisional == 0)
     return;
   const std::scoped_lock held(mutex);
@@ -154,80 +139,49 @@ void Tuner::record(const LaunchInputs &launch, const Assignment &assignment, Usa
   else
     budget.payBack(promotion, usage);
   try {
-    for (Choice &choice : choices)
-      if (choice.isRacing && choice.race.get() == assignment.race)
-        endRound(choice);
-    if (Choice *choice = choiceFor(launch))
+    for (const Choice &choice : choices)
+      choice.contest->record(assignment, usage);
+    const LaunchValues launch = inputs.read(general().decisive.items());
+    Choice *choice = choiceFor(launch);
+    if (choice != nullptr)
       budget.payBack(choice->bet, usage);
-    if (counts)
-      noteDemand(launch, usage);
+    if (counts) {
+      hasHistory = true;
+      demands.note(launch, usage, choice != nullptr);
+    }
   } catch (const std::bad_alloc &) {
     mayTune = false;
   }
 }
 
-std::vector<FixedValue> Tuner::valuesOf(const LaunchInputs &launch) const {
-  std::vector<FixedValue> values;
-  for (const LaunchValue which : general().decisive.items())
-    values.push_back({which, launch.read(which)});
-  return values;
-}
-
 /// The one that fixes the most.
-Tuner::Choice *Tuner::choiceFor(const LaunchInputs &launch) {
+Tuner::Choice *Tuner::choiceFor(const LaunchValues &launch) {
   Choice *best = nullptr;
   for (Choice &choice : choices)
-    if ((best == nullptr || choice.verdict.fixed.size() > best->verdict.fixed.size()) &&
-        launch.hasAll(choice.verdict.fixed))
+    if (const std::span fixed = choice.contest->fixed();
+        (best == nullptr || fixed.size() > best->contest->fixed().size()) && launch.hasAll(fixed))
       best = &choice;
   return best;
 }
 
-void Tuner::noteDemand(const LaunchInputs &launch, const Usage &usage) {
-  hasHistory = true;
-  const auto add = [&](Demand &demand) {
-    demand.usage += usage;
-    demand.blockWork = usage.work / launch.blockCount();
-  };
-  if (choiceFor(launch) == nullptr) {
-    if (!unserved)
-      unserved = Demand{valuesOf(launch), {}};
-    std::erase_if(unserved->values, [&](const FixedValue &value) { return !launch.has(value); });
-    add(*unserved);
-  }
-
-  const auto same = std::ranges::find_if(
-      recent, [&](const Demand &demand) { return launch.hasAll(demand.values); });
-  if (same != recent.end())
-    recent.splice(recent.begin(), recent, same);
-  else
-    recent.push_front({valuesOf(launch), {}});
-  add(recent.front());
-  if (recent.size() > maxRecent)
-    recent.pop_back();
-}
-
-Tuner::Choice *Tuner::consider(const LaunchInputs &launch, const Choice *current, Duration ahead) {
+Tuner::Choice *Tuner::consider(const LaunchValues &launch, const Choice *current, Duration ahead) {
   const bool isExact =
-      current != nullptr && current->verdict.fixed.size() == general().decisive.count;
+      current != nullptr && current->contest->fixed().size() == launch.decisive.size();
   if (isExact || tunings == maxTunings || budget.isClosed())
     return nullptr;
-  if (mode != Tuning::On)
-    return &tune(valuesOf(launch));
+  if (kernel.mode != Tuning::On)
+    return &tune(launch.decisive);
 
   // Launches just like this one, or else all that have had no code of their own.
-  const auto same = std::ranges::find_if(
-      recent, [&](const Demand &demand) { return launch.hasAll(demand.values); });
-  const bool isLikelyAgain =
-      same != recent.end() && (same == recent.begin() || recent.size() <= shortCycle);
-  const Demand *demand = same != recent.end() ? &*same : nullptr;
-  if (current == nullptr && unserved && (!isLikelyAgain || bets >= maxBets))
-    demand = &*unserved;
-  if (ahead == 0ns && (demand == nullptr || demand->blockWork * launch.blockCount() < leastWork))
+  const Demand *demand = demands.like(launch);
+  const bool isLikelyAgain = demand != nullptr && demands.isLikelyAgain(*demand);
+  if (current == nullptr && demands.unserved() != nullptr && (!isLikelyAgain || bets >= maxBets))
+    demand = demands.unserved();
+  if (ahead == 0ns && (demand == nullptr || demand->blockWork * launch.blockCount < leastWork))
     return nullptr;
 
-  std::vector<FixedValue> fixed = demand != nullptr ? demand->values : valuesOf(launch);
-  std::erase_if(fixed, [&](const FixedValue &value) { return !launch.has(value); });
+  std::vector<FixedValue> fixed =
+      demand != nullptr ? launch.among(demand->values) : launch.decisive;
   const Usage usage = demand != nullptr ? demand->usage : Usage{};
   const Duration cost = costOf(fixed);
   const bool isBet = usage.elapsed + ahead < runningPerCost * cost;
@@ -236,7 +190,7 @@ Tuner::Choice *Tuner::consider(const LaunchInputs &launch, const Choice *current
     return nullptr;
 
   if (current == nullptr)
-    unserved.reset();
+    demands.forgetUnserved();
   const Duration start = now();
   Choice &choice = tune(std::move(fixed));
   if (isBet) {
@@ -247,150 +201,15 @@ Tuner::Choice *Tuner::consider(const LaunchInputs &launch, const Choice *current
 }
 
 Duration Tuner::costOf(std::span<const FixedValue> fixed) const {
-  const std::size_t waves =
-      (general().alternatives.count + settings.threads - 1) / settings.threads;
+  const unsigned threads = kernel.settings.threads;
+  const std::size_t waves = (general().alternatives.count + threads - 1) / threads;
   return compileTime * (waves + (fixed.empty() ? 0 : 1));
 }
 
 Tuner::Choice &Tuner::tune(std::vector<FixedValue> fixed) {
   ++tunings;
   hasHistory = true;
-  const Contender plain{false, variant.strategy};
-  const Contender preferred{!fixed.empty(), variant.strategy};
-  Choice choice{{std::move(fixed), {}}};
-
-  // The values may change which strategies are worth a try.
-  enter(choice, {&preferred, 1});
-  std::vector<Contender> rivals;
-  if (!choice.images.empty() && mode != Tuning::Fix && variant.strategy == Strategy{})
-    for (const Strategy strategy : choice.images.front()->alternatives.items())
-      if (rivals.size() + 2 < Race::maxEntrants)
-        rivals.push_back({preferred.isSpecialised, strategy});
-  if (preferred != plain && (mode != Tuning::Fix || choice.images.empty()))
-    rivals.push_back(plain);
-  enter(choice, rivals);
-
-  choice.verdict.contenders = choice.entrants;
-  choice.leader = choice.images.front();
-  choice.isRacing = choice.images.size() > 1;
-  if (choice.isRacing)
-    choice.race = std::make_unique<Race>(choice.images, settings.threads, budget);
-  // A grid of few blocks may not finish a round before the program ends.
-  if (choice.entrants.front() != plain || choice.isRacing)
-    remember(choice.verdict);
-  if (choice.entrants.front() != plain && !choice.isRacing)
-    explain(choice, {});
-  return choices.emplace_back(std::move(choice));
-}
-
-KernelVariant Tuner::variantOf(const Choice &choice, Contender contender) const {
-  KernelVariant result = variant;
-  result.strategy = contender.strategy;
-  if (contender.isSpecialised)
-    result.fixed = choice.verdict.fixed;
-  return result;
-}
-
-void Tuner::enter(Choice &choice, std::span<const Contender> contenders) {
-  std::vector<KernelVariant> variants;
-  for (const Contender contender : contenders)
-    variants.push_back(variantOf(choice, contender));
-  std::vector<const abi::KernelImage *> images(variants.size());
-  std::atomic<std::size_t> next = 0;
-  const auto loadSome = [&] {
-    for (std::size_t index = next++; index < variants.size(); index = next++)
-      images[index] =
-          variants[index] == variant ? &general() : loader.tryLoad(kernel, variants[index]);
-  };
-  {
-    std::list<Thread> helpers;
-    while (helpers.size() + 1 < std::min<std::size_t>(variants.size(), settings.threads))
-      helpers.emplace_back("heddle-tuner", 8 * mebibyte, loadSome);
-    loadSome();
-  }
-  for (std::size_t index = 0; index < images.size(); ++index)
-    if (canStandIn(images[index], general()) && choice.images.size() < Race::maxEntrants) {
-      choice.entrants.push_back(contenders[index]);
-      choice.images.push_back(images[index]);
-    }
-}
-
-Tuner::Assignment Tuner::serve(Choice &choice, const LaunchInputs &launch) {
-  const std::span contenders(choice.verdict.contenders);
-  if (choice.leader == nullptr) { // It is an earlier process's.
-    enter(choice, contenders.first(1));
-    choice.leader = choice.images.empty() ? &general() : choice.images.front();
-    choice.launchesToRematch = choice.images.empty() ? 0 : launchesBetweenRounds;
-    if (choice.leader != &general())
-      explain(choice, {});
-  }
-  if (choice.blockCount == 0)
-    choice.blockCount = launch.blockCount();
-
-  // A much smaller launch may have another winner, and matters less.
-  const bool isSettled = contenders.size() == 1 || choice.verdict.rounds >= maxRounds;
-  if (isSettled || 4 * launch.blockCount() < choice.blockCount)
-    return {choice.leader};
-  const bool isDue = choice.launchesToRematch == 1;
-  if (choice.launchesToRematch != 0)
-    --choice.launchesToRematch;
-  if (isDue) {
-    if (!choice.race) {
-      enter(choice, contenders.subspan(1));
-      choice.race = std::make_unique<Race>(choice.images, settings.threads, budget);
-    }
-    choice.race->beginRound();
-    choice.isRacing = true;
-  }
-  return {choice.leader, choice.isRacing ? choice.race.get() : nullptr};
-}
-
-void Tuner::endRound(Choice &choice) {
-  const std::vector<Race::Standing> standings = choice.race->endRound();
-  if (standings.empty())
-    return;
-  choice.isRacing = false;
-  choice.launchesToRematch = launchesBetweenRounds;
-  const abi::KernelImage *former =
-      std::exchange(choice.leader, choice.images[standings.front().entrant]);
-  Verdict &verdict = choice.verdict;
-  verdict.contenders.clear();
-  for (const Race::Standing &standing : standings)
-    if (!standing.isOut)
-      verdict.contenders.push_back(choice.entrants[standing.entrant]);
-  if (verdict.rounds++ == 0 || former != choice.leader)
-    explain(choice, standings);
-  remember(verdict);
-}
-
-void Tuner::remember(const Verdict &verdict) const {
-  if (mode != Tuning::On)
-    return;
-  // Other processes may have added theirs.
-  std::vector<Verdict> verdicts = decodeVerdicts(loader.recall(kernel, variant));
-  std::erase_if(verdicts, [&](const Verdict &other) { return other.fixed == verdict.fixed; });
-  verdicts.insert(verdicts.begin(), verdict);
-  verdicts.resize(std::min(verdicts.size(), maxRemembered));
-  loader.remember(kernel, variant, encode(verdicts));
-}
-
-void Tuner::explain(const Choice &choice, std::span<const Race::Standing> standings) const {
-  if (!settings.explain)
-    return;
-  std::vector<std::string> others;
-  for (const Race::Standing &standing : standings.subspan(standings.empty() ? 0 : 1)) {
-    const auto [isSpecialised, strategy] = choice.entrants[standing.entrant];
-    std::string name = isSpecialised ? "specialised" : "general";
-    if (strategy.lanes != 0)
-      name += fmt::format(" with {} lanes", strategy.lanes);
-    if (strategy.order != 0)
-      name += fmt::format(" in order {}", strategy.order);
-    others.push_back(fmt::format("{} {:.2f}", name, standing.time));
-  }
-  explainVariant(kernel, variantOf(choice, choice.verdict.contenders.front()), *choice.leader,
-                 others.empty() ? ""
-                                : fmt::format("won its race; the others' times over its own: {}",
-                                              fmt::join(others, ", ")));
+  return choices.emplace_back(std::make_unique<Contest>(kernel, general(), std::move(fixed)));
 }
 
 } // namespace heddle::device::cpu
