@@ -162,6 +162,9 @@ Words hostCommand(const Options &options, Input::Kind language) {
     command.emplace_back("-fwrapv");
   if (options.shared)
     command.emplace_back("-fPIC");
+  // The checker names the host's lines. They change no code, and the user's own -g0 or -g follows.
+  if (options.goal <= Goal::Compile)
+    command.emplace_back("-g1");
   if (options.goal == Goal::HostSource)
     return command + options.hostFlags + Words{"-fno-lto", "-g0", "-fno-integrated-as"};
   // Whichever compiler links the object must be able to read it.

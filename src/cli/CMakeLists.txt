@@ -1,9 +1,10 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(heddle Cache.cpp Cc.cpp Compile.cpp CompileRequest.cpp Devices.cpp Env.cpp
-  Environment.cpp Main.cpp Run.cpp)
-target_link_libraries(heddle PRIVATE heddle-cc heddle-device CLI11::CLI11 nlohmann_json::nlohmann_json)
+add_executable(heddle Cache.cpp Cc.cpp Check.cpp Compile.cpp CompileRequest.cpp Devices.cpp Env.cpp
+  Environment.cpp Main.cpp Run.cpp Supervised.cpp)
+target_link_libraries(heddle PRIVATE heddle-cc heddle-check-reports heddle-device CLI11::CLI11
+  nlohmann_json::nlohmann_json)
 
 add_executable(nvcc Nvcc.cpp)
 add_executable(heddle-link Link.cpp)

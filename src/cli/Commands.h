@@ -20,6 +20,19 @@ void compileCommand(const std::vector<std::string> &arguments);
 
 void envCommand(bool plain);
 
+/// The options of `heddle check` that are for the command itself, and so have no variable.
+struct CheckRequest {
+  std::string jsonFile;
+  std::string sarifFile;
+  std::string newSuppressionsFile;
+  int errorStatus = 1; ///< If there are findings. 0 leaves the program's status.
+};
+
+/// Ends as the program did, unless it has bugs. The last two are as for runCommand.
+[[noreturn]] void checkCommand(const Settings &settings, const CheckRequest &request,
+                               const std::vector<std::string> &command,
+                               const std::vector<std::string> &compilerArguments);
+
 void devicesCommand(bool asJson);
 
 void cacheInfoCommand(const Settings &settings);

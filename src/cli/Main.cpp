@@ -4,9 +4,10 @@
 #include "support/Error.h"
 #include "support/Installation.h"
 #include "support/UsageError.h"
+#include "tools/check/report/Options.h"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <csignal>
 #include <cstdlib>
@@ -57,6 +58,28 @@ void addSettingOptions(CLI::App &app) {
           ->take_last();
     else
       app.add_flag_callback(setting.option, [apply] { apply("1"); }, setting.help);
+  }
+}
+
+/// As addSettingOptions, for the checker's.
+void addCheckOptions(CLI::App &app) {
+  for (const check::OptionDefinition &definition : check::optionDefinitions()) {
+    auto apply = [&definition](const Arguments &values) {
+      const std::string value = definition.separator
+                                    ? fmt::to_string(fmt::join(values, definition.separator))
+                                    : values.back();
+      check::Options scratch;
+      if (std::optional<std::string> complaint = definition.parse(scratch, value))
+        usageError(fmt::format("{}: {}", definition.option, *complaint));
+      setenv(definition.variable, value.c_str(), 1);
+    };
+    CLI::Option *option =
+        definition.valueName
+            ? app.add_option_function<Arguments>(definition.option, apply, definition.help)
+                  ->type_name(definition.valueName)
+                  ->allow_extra_args(false)
+            : app.add_flag_callback(definition.option, [apply] { apply({"1"}); }, definition.help);
+    option->group("What to check");
   }
 }
 
@@ -128,6 +151,32 @@ void env(const Arguments &arguments) {
     envCommand(plain->count() != 0);
 }
 
+void check(const Arguments &arguments) {
+  CLI::App app("Runs TARGET as `heddle run` does, and reports the bugs that a GPU would hide.\n"
+               "It exits with 1 if it finds any, and else with the program's status.",
+               "heddle check");
+  app.footer("Examples:\n"
+             "  heddle check app.cu\n"
+             "  heddle check --checks memory --kernel 'blur*' ./app\n"
+             "  heddle check --suppressions known.supp --sarif bugs.sarif ctest --test-dir build");
+  addCheckOptions(app);
+  CheckRequest request;
+  const auto addFile = [&](const char *name, std::string &file, const char *help) {
+    app.add_option(name, file, help)->type_name("FILE")->take_last()->group("Reports");
+  };
+  addFile("--json", request.jsonFile, "Write the findings as JSON; %p is the process id");
+  addFile("--sarif", request.sarifFile, "Write them as SARIF 2.1.0");
+  addFile("--write-suppressions", request.newSuppressionsFile, "Write an entry for each of them");
+  app.add_option("--error-exitcode", request.errorStatus,
+                 "The status if there are findings; 0 keeps the program's")
+      ->check(CLI::Range(0, 255).description(""))
+      ->type_name("N")
+      ->take_last()
+      ->group("Reports");
+  if (const std::optional<Target> target = parseTarget(app, arguments))
+    checkCommand(checkedSettings(), request, target->command, target->compilerArguments);
+}
+
 void devices(const Arguments &arguments) {
   CLI::App app("Shows the devices that programs see.", "heddle devices");
   const CLI::Option *json = app.add_flag("--json")->description("Write JSON");
@@ -155,6 +204,7 @@ struct Command {
 
 constexpr auto commands = std::to_array<Command>({
     {"run", "[OPTIONS] TARGET [ARGS...]", "Run a CUDA source or a GPU program", run},
+    {"check", "[OPTIONS] TARGET [ARGS...]", "Run it and report its bugs", check},
     {"cc", "NVCC-ARGUMENTS...", "Compile and link CUDA C++, as nvcc would", ccCommand},
     {"compile", "[OPTIONS] FILE [-o OUT]", "Check a kernel, or compile it ahead of time",
      compileCommand},
@@ -175,6 +225,7 @@ void printHelp(std::FILE *stream) {
 Examples:
   heddle run app.cu                        Compile, cache and run
   heddle run --explain --threads 4 app.cu  Say how each kernel runs
+  heddle check app.cu                      Find races, overruns, leaks and more
   heddle cc -O2 app.cu util.cpp -o app     Build a program that runs by itself
   heddle run --seed 7 ./app                Shuffle the order of blocks and warps
   heddle compile blur.cl -o blur.spv       Make SPIR-V of OpenCL C

@@ -1,6 +1,6 @@
 # Images and ranges are values, so APIs link this too.
 heddle_component(heddle-images SOURCES Image.cpp Range.cpp USES heddle-module)
-heddle_component(heddle-device-interface SOURCES Status.cpp USES heddle-images)
+heddle_component(heddle-device-interface SOURCES Status.cpp Tool.cpp USES heddle-images)
 
 add_subdirectory(cpu)
 

@@ -3,14 +3,8 @@
 #include "device/Tool.h"
 #include "device/cpu/CpuDevice.h"
 #include "device/cpu/HostProperties.h"
-#include "support/Error.h"
-#include "support/Installation.h"
-#include "support/Process.h"
-
-#include <fmt/core.h>
 
 #include <cstdlib>
-#include <dlfcn.h>
 
 namespace heddle::device {
 namespace {
@@ -25,18 +19,6 @@ cpu::CpuDevice &cpuDevice() {
     return made;
   }();
   return *device;
-}
-
-/// Puts the tool that the user has asked for, if any, around `device`.
-Device *withTool(Device &device) {
-  if (environmentVariable("HEDDLE_CHECK").empty())
-    return &device;
-  const std::filesystem::path path = installation::libraryDirectory() / "libheddle-check.so";
-  void *library = dlopen(path.c_str(), RTLD_NOW | RTLD_LOCAL);
-  void *entry = library != nullptr ? dlsym(library, "heddleWrapDevice") : nullptr;
-  if (entry == nullptr)
-    userError(fmt::format("cannot load Heddle's checker: {}; install Heddle again", dlerror()));
-  return reinterpret_cast<decltype(&heddleWrapDevice)>(entry)(device);
 }
 
 } // namespace

@@ -13,3 +13,5 @@ heddle_fuzz_target(fuzz-cc-dialect SOURCES ../fuzz/CcDialect.cpp USES heddle-cc
   SEEDS ../fuzz/cc-dialect RUNS 5000)
 heddle_fuzz_target(fuzz-object-files SOURCES ../fuzz/ObjectFiles.cpp USES heddle-cc
   SEEDS ../fuzz/object-files)
+heddle_fuzz_target(fuzz-suppressions SOURCES ../fuzz/Suppressions.cpp USES heddle-check-reports
+  SEEDS ../fuzz/suppressions)

@@ -2,6 +2,8 @@
 
 #include "api/cuda/Entry.h"
 
+#include "api/cudacore/ErrorEvents.h"
+
 using namespace heddle::cuda;
 
 namespace {
@@ -18,9 +20,7 @@ const char *nameOf(int result) {
   }
 }
 
-} // namespace
-
-CUresult driver::resultOf(cudaError_t error) {
+CUresult translate(cudaError_t error) {
   switch (error) {
   case cudaErrorInvalidDeviceFunction:
     return CUDA_ERROR_INVALID_HANDLE;
@@ -30,6 +30,16 @@ CUresult driver::resultOf(cudaError_t error) {
     // The runtime's other codes of its own each name a kind of wrong argument.
     return nameOf(error) != nullptr ? static_cast<CUresult>(error) : CUDA_ERROR_INVALID_VALUE;
   }
+}
+
+} // namespace
+
+CUresult driver::resultOf(cudaError_t error) {
+  if (error == cudaSuccess)
+    return CUDA_SUCCESS;
+  const CUresult result = translate(error);
+  announceFailure(error, nameOf(result));
+  return result;
 }
 
 CUresult cuInit(unsigned flags) {

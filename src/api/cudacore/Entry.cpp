@@ -3,6 +3,8 @@
 #include "api/cudacore/Entry.h"
 
 #include "api/cudacore/Context.h"
+#include "api/cudacore/ErrorEvents.h"
+#include "device/ErrorListener.h"
 #include "support/Error.h"
 
 #include <algorithm>
@@ -40,6 +42,18 @@ cudaError_t errorOfException() {
     std::fprintf(stderr, "heddle: error: %s\n", error.what());
     return cudaErrorUnknown;
   }
+}
+
+/// Whether a sound program may have no reason to look at it: it answers a question, says that there
+/// was nothing to do, or comes of what Heddle lacks and has had a message.
+bool isAnswer(cudaError_t error) {
+  return error == cudaErrorNotReady || error == cudaErrorPeerAccessAlreadyEnabled ||
+         error == cudaErrorNoDevice || error == cudaErrorNotSupported || error == cudaErrorUnknown;
+}
+
+bool isFault(cudaError_t error) {
+  return error == cudaErrorIllegalAddress || error == cudaErrorIllegalInstruction ||
+         error == cudaErrorInvalidPc || error == cudaErrorLaunchFailure || error == cudaErrorAssert;
 }
 
 } // namespace
@@ -99,9 +113,29 @@ bool DriverCall::isActive() { return inDriverCall; }
 
 cudaError_t recordException() noexcept {
   const cudaError_t error = errorOfException();
-  if (!inDriverCall)
+  if (!inDriverCall) {
     lastError = error;
+    announceFailure(error, textOf(error).name);
+  }
   return error;
+}
+
+void announceFailure(cudaError_t error, const char *name) noexcept {
+  device::ErrorListener *listener = device::errorListener();
+  if (listener == nullptr || isAnswer(error))
+    return;
+  listener->callFailed({.error = name,
+                        .cause = textOf(error).description,
+                        .passesOnFault = isFault(error),
+                        .keeper = inDriverCall ? nullptr : &lastError});
+}
+
+void announceFetch(cudaError_t error) noexcept {
+  if (device::ErrorListener *listener = error != cudaSuccess ? device::errorListener() : nullptr) {
+    listener->errorFetched(&lastError);
+    if (isFault(error))
+      listener->faultFetched();
+  }
 }
 
 cudaError_t pendingError() {

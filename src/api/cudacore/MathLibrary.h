@@ -4,6 +4,7 @@
 #pragma once
 
 #include "api/cudacore/Context.h"
+#include "api/cudacore/ErrorEvents.h"
 #include "support/Error.h"
 
 #include <algorithm>
@@ -51,6 +52,8 @@ Status statusOfException(const Statuses<Status> &statuses) noexcept {
   } catch (const Refusal &refusal) {
     return statusOf(refusal.error);
   } catch (const device::Failure &failure) {
+    if (device::isFault(failure.status()))
+      announceFetch(errorOf(failure.status()));
     return statusOf(errorOf(failure.status()));
   } catch (const Error &error) {
     std::fprintf(stderr, "%s\n", error.what());

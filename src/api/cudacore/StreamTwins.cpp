@@ -2,6 +2,7 @@
 
 #include "api/cudacore/Capture.h"
 #include "api/cudacore/Context.h"
+#include "api/cudacore/ErrorEvents.h"
 #include "api/cudacore/Twins.h"
 
 #include <algorithm>
@@ -131,7 +132,10 @@ cudaError_t twin::cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_
                                         void *userData, unsigned flags) {
   return inStream(stream, [&](Stream &found) {
     require(callback != nullptr && flags == 0);
-    found.next().call([=](device::Status fault) { callback(stream, errorOf(fault), userData); });
+    found.next().call([=](device::Status fault) {
+      announceFetch(errorOf(fault));
+      callback(stream, errorOf(fault), userData);
+    });
   });
 }
 

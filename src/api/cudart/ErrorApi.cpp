@@ -1,13 +1,19 @@
 // Each thread's last error, and the errors' names.
 
 #include "api/cudacore/Entry.h"
+#include "api/cudacore/ErrorEvents.h"
 
 using namespace heddle::cuda;
 
-cudaError_t cudaPeekAtLastError() { return pendingError(); }
+cudaError_t cudaPeekAtLastError() {
+  const cudaError_t error = pendingError();
+  announceFetch(error);
+  return error;
+}
 
 cudaError_t cudaGetLastError() {
   const cudaError_t error = pendingError();
+  announceFetch(error);
   forgetError(error);
   return error;
 }

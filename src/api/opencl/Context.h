@@ -22,6 +22,7 @@ public:
         callback(callback), callbackData(callbackData) {}
 
   void notify(const std::string &sentence) const;
+  [[nodiscard]] bool hasCallback() const { return callback != nullptr; }
   /// These refuse a device that is not one of its own.
   void requireOwn(cl_device_id device) const;
   void requireOwn(std::span<const cl_device_id> list) const;

@@ -1,6 +1,7 @@
 #include "api/opencl/Entry.h"
 
 #include "api/opencl/Context.h"
+#include "api/opencl/ErrorEvents.h"
 #include "support/Error.h"
 
 #include <algorithm>
@@ -68,11 +69,12 @@ void Entry::concern(const std::shared_ptr<Context> &context) {
     innermost->context = context;
 }
 
-cl_int Entry::fail() const noexcept {
+cl_int Entry::fail(bool isStored) const noexcept {
   try {
     const Refusal refusal = currentRefusal();
     if (context)
       context->notify(fmt::format("{}: {}", nameOf(function), refusal.cause));
+    announceFailure(nameOf(function), refusal, context.get(), isStored);
     return refusal.code;
   } catch (...) {
     return CL_OUT_OF_HOST_MEMORY;

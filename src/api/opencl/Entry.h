@@ -47,8 +47,9 @@ public:
 
   /// The first context that a call concerns hears of its failure.
   static void concern(const std::shared_ptr<Context> &context);
-  /// Reports the exception that is being handled, and returns its code.
-  [[nodiscard]] cl_int fail() const noexcept;
+  /// Reports the exception that is being handled, and returns its code. `isStored` says that the
+  /// caller has named a variable for it.
+  [[nodiscard]] cl_int fail(bool isStored = false) const noexcept;
 
 private:
   const std::source_location function;
@@ -71,7 +72,13 @@ cl_int entry(const auto &body, std::source_location function = std::source_locat
 auto entry(cl_int *error, const auto &body,
            std::source_location function = std::source_location::current()) {
   decltype(body()) result = nullptr;
-  const cl_int code = entry([&] { result = body(); }, function);
+  cl_int code = CL_SUCCESS;
+  const Entry call(function);
+  try {
+    result = body();
+  } catch (...) {
+    code = call.fail(error != nullptr);
+  }
   if (error != nullptr)
     *error = code;
   return result;

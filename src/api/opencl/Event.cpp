@@ -1,5 +1,6 @@
 #include "api/opencl/Event.h"
 
+#include "api/opencl/ErrorEvents.h"
 #include "api/opencl/Queue.h"
 
 namespace heddle::opencl::api {
@@ -49,6 +50,7 @@ void Event::callAt(cl_int stage, std::function<void(cl_int)> function) {
   // The handle stays valid until the call.
   auto call = [this, owner = shared_from_this(), stage, function = std::move(function)] {
     const cl_int now = status();
+    announceStatus(now);
     function(now < CL_COMPLETE ? now : stage);
   };
   if (stage == CL_SUBMITTED)

@@ -1,3 +1,4 @@
+#include "api/opencl/ErrorEvents.h"
 #include "api/opencl/Event.h"
 #include "api/opencl/Queue.h"
 
@@ -54,8 +55,11 @@ cl_int clGetEventInfo(cl_event handle, cl_event_info query, size_t room, void *v
       return answer.value<cl_context>(event->context->handle());
     case CL_EVENT_COMMAND_TYPE:
       return answer.value<cl_command_type>(event->type);
-    case CL_EVENT_COMMAND_EXECUTION_STATUS:
-      return answer.value<cl_int>(event->status());
+    case CL_EVENT_COMMAND_EXECUTION_STATUS: {
+      const cl_int status = event->status();
+      announceStatus(status);
+      return answer.value<cl_int>(status);
+    }
     case CL_EVENT_REFERENCE_COUNT:
       return answer.value<cl_uint>(event->references());
     default:

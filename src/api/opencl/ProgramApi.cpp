@@ -1,3 +1,4 @@
+#include "api/opencl/ErrorEvents.h"
 #include "api/opencl/Program.h"
 #include "support/Error.h"
 
@@ -257,6 +258,7 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
   return entry([&] {
     const auto program = unwrap<Program>(handle);
     program->context->requireOwn(device);
+    announceBuildQuery(*program->context);
     const auto build = program->latest();
     const Answer answer(room, value, size);
     switch (query) {

@@ -1,12 +1,17 @@
 #include "api/opencl/Submission.h"
 
+#include "api/opencl/ErrorEvents.h"
+
 namespace heddle::opencl::api {
 
 void Submission::retire() {
   if (isRetired.exchange(true))
     return;
-  if (hasFault())
+  if (hasFault()) {
     context->notify(device::Failure(batch->outcome()).what());
+    if (context->hasCallback())
+      announceStatus(CL_OUT_OF_RESOURCES);
+  }
   holds.clear();
   context.reset();
 }

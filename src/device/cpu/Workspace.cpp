@@ -1,14 +1,31 @@
 #include "device/cpu/Workspace.h"
 
 #include "device/Demangle.h"
+#include "device/ErrorListener.h"
 #include "device/cpu/Services.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
+#include <mutex>
 
 namespace heddle::device::cpu {
+namespace {
+
+/// Returns whether the fault is the first. A listener hears of that one before the program can.
+bool raiseAndAnnounce(const LaunchPlan &plan, Status fault) {
+  ErrorListener *listener = errorListener();
+  if (listener == nullptr)
+    return plan.health.raise(fault);
+  static std::mutex mutex;
+  const std::scoped_lock lock(mutex);
+  if (plan.health.fault() == Status::Success)
+    listener->kernelFaulted(fault, plan.kernelName);
+  return plan.health.raise(fault);
+}
+
+} // namespace
 namespace {
 
 // The windows' mapping: a guard, the arguments, a guard, shared memory, a guard.
@@ -94,7 +111,7 @@ void Workspace::onSignal(int signal, const void *address) {
 void Workspace::reportFault() {
   const Status status = std::exchange(fault, Status::Success);
   // An assertion has had its message.
-  if (!plan().health.raise(status) || status == Status::Assertion)
+  if (!raiseAndAnnounce(plan(), status) || status == Status::Assertion)
     return;
   const auto [x, y, z] = ownContext.blockId;
   // The processor also gives null for an address that is beyond all memory.

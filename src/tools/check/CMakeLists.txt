@@ -1,7 +1,8 @@
 # The checker, which the device's library opens when HEDDLE_CHECK is set.
 
 add_subdirectory(host)
+add_subdirectory(report)
 
 add_library(heddle-check SHARED Entry.cpp)
-target_link_libraries(heddle-check PRIVATE heddle-check-host)
+target_link_libraries(heddle-check PRIVATE heddle-check-host heddle-check-reporter)
 heddle_exports(heddle-check)

@@ -18,6 +18,7 @@ struct Checks {
   bool synchronization = false;
   bool leaks = false;
   bool devicePointers = false;
+  bool hostWritesDeviceMemory = false; ///< The user says so, and those bytes have values.
   bool apiErrors = false;
   double deadlockSeconds = 5; ///< How long a kernel may only wait.
 };
@@ -34,6 +35,9 @@ public:
   /// Returns the count of that bug, which lasts as long as the process. It has not been raised:
   /// the caller adds to it, now and whenever it meets the bug again.
   [[nodiscard]] virtual Count &report(const Finding &finding) = 0;
+  /// As `report`, for what the program may yet put right. The caller lowers the count when it does,
+  /// and it is a finding if the count is above 0 at the program's end.
+  [[nodiscard]] virtual Count &suspect(const Finding &finding) = 0;
   /// For the last line of the report.
   virtual void countLaunch(std::string_view kernel, bool isChecked) = 0;
   /// Something that a check could not do. Each text is shown once.

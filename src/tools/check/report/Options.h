@@ -1,0 +1,56 @@
+// What the user asks of the checker. As with Settings, each is an environment variable, so that it
+// reaches every process of a program, and the command's options only set those variables.
+
+#pragma once
+
+#include "tools/check/Reporter.h"
+
+#include <filesystem>
+#include <span>
+
+namespace heddle::check {
+
+/// Chooses kernels by name.
+class KernelFilter {
+public:
+  KernelFilter() = default;
+  /// Globs, between commas that no template's arguments enclose. `!` before one leaves out.
+  explicit KernelFilter(std::string_view list);
+
+  [[nodiscard]] bool passes(std::string_view kernel) const;
+
+private:
+  std::vector<std::string> wanted;
+  std::vector<std::string> unwanted;
+};
+
+struct Options {
+  Checks checks;
+  KernelFilter kernels;
+  std::vector<std::filesystem::path> suppressionFiles;
+  bool usesColor = false; ///< On standard error.
+
+  /// An empty variable counts as unset. Throws Error, naming the variable, for a wrong value.
+  [[nodiscard]] static Options fromEnvironment();
+};
+
+struct OptionDefinition {
+  const char *variable;
+  const char *option;
+  const char *valueName; ///< Null for a switch, whose option sets its variable to 1.
+  const char *separator; ///< What joins the values of a repeated option. Null if the last wins.
+  const char *help;
+  /// Stores the value, or returns what is wrong with it.
+  std::optional<std::string> (*parse)(Options &, std::string_view value);
+};
+
+[[nodiscard]] std::span<const OptionDefinition> optionDefinitions();
+
+/// The checks that are on, by the names that select them.
+[[nodiscard]] std::vector<std::string> namesOf(const Checks &checks);
+
+/// The variable that turns the checker on, and lists its checks.
+inline constexpr const char *checksVariable = "HEDDLE_CHECK";
+inline constexpr const char *suppressionsVariable = "HEDDLE_CHECK_SUPPRESSIONS";
+
+} // namespace heddle::check
