@@ -81,6 +81,43 @@ template <typename T>
     return value;
 }
 
+// Operands for Work::declare. What a pointer to const points to is read, and the rest is written.
+
+template <typename T>
+[[nodiscard]] device::Operand columnsOf(T *data, std::int64_t rows, std::int64_t columns,
+                                        std::int64_t ld, std::size_t elementBytes = sizeof(T)) {
+  const auto count = [](std::int64_t size) { return std::size_t(std::max<std::int64_t>(size, 0)); };
+  return {std::is_const_v<T> ? device::Operand::Use::Read : device::Operand::Use::Write,
+          data,
+          {count(rows) * elementBytes, data != nullptr ? count(columns) : 0},
+          {std::abs(ld) * elementBytes}};
+}
+
+template <typename T>
+[[nodiscard]] device::Operand vectorOf(T *data, std::int64_t n, int step = 1) {
+  return columnsOf(data, 1, n, step);
+}
+
+template <typename T>
+[[nodiscard]] device::Operand packedOf(T *data, std::int64_t n) {
+  return vectorOf(data, n * (n + 1) / 2);
+}
+
+template <typename T>
+[[nodiscard]] device::Operand batchOf(T *const *items, int rows, int columns, int ld, int count) {
+  device::Operand operand =
+      columnsOf(reinterpret_cast<T *>(const_cast<T **>(items)), rows, columns, ld);
+  operand.extent.slices = count;
+  operand.isIndirect = true;
+  return operand;
+}
+
+template <typename T>
+[[nodiscard]] device::Operand batchOf(std::array<T *, 1> item, int rows, int columns, int ld,
+                                      int /*count*/) {
+  return columnsOf(item[0], rows, columns, ld);
+}
+
 /// An argument such as alpha. The host's is read during the call, and the device's in stream order.
 template <typename T>
 class Scalar {
@@ -104,6 +141,8 @@ public:
 
   template <typename T>
   [[nodiscard]] Scalar<T> scalar(const T *pointer) const {
+    if (scalarsAreOnDevice)
+      declare({vectorOf(pointer, 1)});
     return {pointer, scalarsAreOnDevice};
   }
 

@@ -31,6 +31,12 @@ struct Elements {
     return {type, static_cast<std::byte *>(data) + elements * std::ptrdiff_t(sizeOf(type)), step};
   }
 
+  [[nodiscard]] device::Operand operand(device::Operand::Use use, int count = 1) const {
+    device::Operand all = columnsOf(data, 1, count, step, data != nullptr ? sizeOf(type) : 0);
+    all.use = use;
+    return all;
+  }
+
   template <typename T>
   void load(T *values, int count) const;
   /// Rounds to nearest. The 8-bit types saturate, and 32-bit integers wrap.
@@ -61,6 +67,9 @@ public:
     else
       return T(value.real());
   }
+
+  /// Whether what it multiplies is sure not to be read.
+  [[nodiscard]] bool isZero() const { return onDevice.data == nullptr && value == 0.0; }
 
   Elements onDevice{};
 

@@ -13,6 +13,7 @@ template <typename X, typename Y, typename Run>
 void inParts(const Call &call, int n, X *x, int incx, Y *y, int incy, Run run) {
   if (n <= 0)
     return;
+  call.declare({vectorOf(x, n, incx), vectorOf(y, n, incy)});
   // With a step of 0, every part may write one element.
   call.inRanges(n, 1, [=](int first, int count) {
     if (incx != 0 && incy != 0)
@@ -24,6 +25,7 @@ void inParts(const Call &call, int n, X *x, int incx, Y *y, int incy, Run run) {
 
 template <typename T, typename Result, typename Routine>
 void reduce(const Call &call, Routine routine, int n, const T *x, int incx, Result *result) {
+  call.declare({vectorOf(x, incx > 0 ? n : 0, incx), vectorOf(result, 1)});
   call.withResult(result, [=] { *result = n > 0 && incx > 0 ? blas(routine, n, x, incx) : 0; });
 }
 
@@ -49,6 +51,7 @@ void nrm2(const Call &call, int n, const T *x, int incx, RealOf<T> *result) {
 
 template <typename T>
 void dot(const Call &call, int n, const T *x, int incx, const T *y, int incy, T *result) {
+  call.declare({vectorOf(x, n, incx), vectorOf(y, n, incy), vectorOf(result, 1)});
   call.withResult(result, [=] {
     *result = std::bit_cast<T>(blas(BLAS_REAL_OR_COMPLEX(dot, dotu), n, x, incx, y, incy));
   });
@@ -58,6 +61,7 @@ void dotu(const auto &...arguments) { dot(arguments...); }
 
 template <typename T>
 void dotc(const Call &call, int n, const T *x, int incx, const T *y, int incy, T *result) {
+  call.declare({vectorOf(x, n, incx), vectorOf(y, n, incy), vectorOf(result, 1)});
   call.withResult(result, [=] {
     *result = std::bit_cast<T>(blas(BLAS_REAL_OR_COMPLEX(dot, dotc), n, x, incx, y, incy));
   });
@@ -119,12 +123,15 @@ void rotm(const Call &call, int n, T *x, int incx, T *y, int incy, const T *para
 template <typename T>
 void rotg(const Call &call, T *a, T *b, RealOf<T> *c, T *s) {
   require(a != nullptr && b != nullptr && c != nullptr);
+  call.declare({vectorOf(a, 1), vectorOf(b, 1), vectorOf(c, 1), vectorOf(s, 1)});
   call.withResult(s, [=] { blas(BLAS(rotg), a, b, c, s); });
 }
 
 template <typename T>
 void rotmg(const Call &call, T *d1, T *d2, T *x1, const T *y1, T *param) {
   require(d1 != nullptr && d2 != nullptr && x1 != nullptr && y1 != nullptr);
+  call.declare(
+      {vectorOf(d1, 1), vectorOf(d2, 1), vectorOf(x1, 1), vectorOf(y1, 1), vectorOf(param, 5)});
   call.withResult(param, [=] { blas(routineFor<T>(srotmg_, drotmg_), d1, d2, x1, y1, param); });
 }
 

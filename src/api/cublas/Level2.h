@@ -31,6 +31,9 @@ void multiplyVectors(const Call &call, int m, int n, const T *alpha, const Matri
            out + offsetOf(length, y.ld, first, count), y.ld);
     }
   };
+  using enum device::Operand::Use;
+  call.declare({a.operand(Read, length, width, batchCount), x.operand(Read, 1, width, batchCount),
+                y.operand(Write, 1, length, batchCount)});
   // Short runs of a column would waste the cache's lines.
   call.inRanges(std::size_t(length) * batchCount, std::min(width, 1024), run);
 }
@@ -67,6 +70,9 @@ void gbmv(const Call &call, Op trans, int m, int n, int kl, int ku, const T *alp
   requireSizes(m, n, kl, ku);
   requireLeading(lda, std::int64_t{kl} + ku + 1);
   requireSteps(incx, incy);
+  call.declare({columnsOf(a, m == 0 ? 0 : kl + ku + 1, n, lda),
+                vectorOf(x, trans == Op::None ? n : m, incx),
+                vectorOf(y, trans == Op::None ? m : n, incy)});
   queueBlas(call, BLAS(gbmv), trans, m, n, kl, ku, call.scalar(alpha), a, lda, x, incx,
             call.scalar(beta), y, incy);
 }
@@ -95,18 +101,21 @@ inline void requirePacked(int n, auto... steps) {
   void mv(const Call &call, Fill uplo, int n, const T *alpha, const T *a, int lda, const T *x,     \
           int incx, const T *beta, T *y, int incy) {                                               \
     requireSquare(n, lda, incx, incy);                                                             \
+    call.declare({columnsOf(a, n, n, lda), vectorOf(x, n, incx), vectorOf(y, n, incy)});           \
     queueBlas(call, MV, uplo, n, call.scalar(alpha), a, lda, x, incx, call.scalar(beta), y, incy); \
   }                                                                                                \
   template <typename T>                                                                            \
   void r(const Call &call, Fill uplo, int n, const Alpha *alpha, const T *x, int incx, T *a,       \
          int lda) {                                                                                \
     requireSquare(n, lda, incx);                                                                   \
+    call.declare({columnsOf(a, n, n, lda), vectorOf(x, n, incx)});                                 \
     queueBlas(call, R, uplo, n, call.scalar(alpha), x, incx, a, lda);                              \
   }                                                                                                \
   template <typename T>                                                                            \
   void r2(const Call &call, Fill uplo, int n, const T *alpha, const T *x, int incx, const T *y,    \
           int incy, T *a, int lda) {                                                               \
     requireSquare(n, lda, incx, incy);                                                             \
+    call.declare({columnsOf(a, n, n, lda), vectorOf(x, n, incx), vectorOf(y, n, incy)});           \
     queueBlas(call, R2, uplo, n, call.scalar(alpha), x, incx, y, incy, a, lda);                    \
   }
 SYMMETRIC(symv, syr, syr2, T, BLAS(symv), BLAS(syr), BLAS(syr2))
@@ -119,6 +128,7 @@ template <typename T>
 void bmv(const Call &call, Fill uplo, int n, int k, const T *alpha, const T *a, int lda, const T *x,
          int incx, const T *beta, T *y, int incy) {
   requireBand(n, k, lda, incx, incy);
+  call.declare({columnsOf(a, k + 1, n, lda), vectorOf(x, n, incx), vectorOf(y, n, incy)});
   queueBlas(call, BLAS_REAL_OR_COMPLEX(sbmv, hbmv), uplo, n, k, call.scalar(alpha), a, lda, x, incx,
             call.scalar(beta), y, incy);
 }
@@ -127,6 +137,7 @@ template <typename T>
 void pmv(const Call &call, Fill uplo, int n, const T *alpha, const T *ap, const T *x, int incx,
          const T *beta, T *y, int incy) {
   requirePacked(n, incx, incy);
+  call.declare({packedOf(ap, n), vectorOf(x, n, incx), vectorOf(y, n, incy)});
   queueBlas(call, BLAS_REAL_OR_COMPLEX(spmv, hpmv), uplo, n, call.scalar(alpha), ap, x, incx,
             call.scalar(beta), y, incy);
 }
@@ -134,6 +145,7 @@ void pmv(const Call &call, Fill uplo, int n, const T *alpha, const T *ap, const 
 template <typename T>
 void pr(const Call &call, Fill uplo, int n, const RealOf<T> *alpha, const T *x, int incx, T *ap) {
   requirePacked(n, incx);
+  call.declare({packedOf(ap, n), vectorOf(x, n, incx)});
   queueBlas(call, BLAS_REAL_OR_COMPLEX(spr, hpr), uplo, n, call.scalar(alpha), x, incx, ap);
 }
 
@@ -141,6 +153,7 @@ template <typename T>
 void pr2(const Call &call, Fill uplo, int n, const T *alpha, const T *x, int incx, const T *y,
          int incy, T *ap) {
   requirePacked(n, incx, incy);
+  call.declare({packedOf(ap, n), vectorOf(x, n, incx), vectorOf(y, n, incy)});
   queueBlas(call, BLAS_REAL_OR_COMPLEX(spr2, hpr2), uplo, n, call.scalar(alpha), x, incx, y, incy,
             ap);
 }
@@ -152,18 +165,21 @@ void pr2(const Call &call, Fill uplo, int n, const T *alpha, const T *x, int inc
   void tr##action(const Call &call, Fill uplo, Op trans, Diagonal diag, int n, const T *a,         \
                   int lda, T *x, int incx) {                                                       \
     requireSquare(n, lda, incx);                                                                   \
+    call.declare({columnsOf(a, n, n, lda), vectorOf(x, n, incx)});                                 \
     queueBlas(call, BLAS(tr##action), uplo, trans, diag, n, a, lda, x, incx);                      \
   }                                                                                                \
   template <typename T>                                                                            \
   void tb##action(const Call &call, Fill uplo, Op trans, Diagonal diag, int n, int k, const T *a,  \
                   int lda, T *x, int incx) {                                                       \
     requireBand(n, k, lda, incx);                                                                  \
+    call.declare({columnsOf(a, k + 1, n, lda), vectorOf(x, n, incx)});                             \
     queueBlas(call, BLAS(tb##action), uplo, trans, diag, n, k, a, lda, x, incx);                   \
   }                                                                                                \
   template <typename T>                                                                            \
   void tp##action(const Call &call, Fill uplo, Op trans, Diagonal diag, int n, const T *ap, T *x,  \
                   int incx) {                                                                      \
     requirePacked(n, incx);                                                                        \
+    call.declare({packedOf(ap, n), vectorOf(x, n, incx)});                                         \
     queueBlas(call, BLAS(tp##action), uplo, trans, diag, n, ap, x, incx);                          \
   }
 TRIANGULAR(mv)
@@ -184,6 +200,7 @@ void forTriangle(const Call &call, Fill uplo, int n, int lda, auto visit) {
 
 template <typename T>
 void tpttr(const Call &call, Fill uplo, int n, const T *ap, T *a, int lda) {
+  call.declare({columnsOf(a, n, n, lda), packedOf(ap, n)});
   forTriangle(call, uplo, n, lda, [=](int row, int column, std::size_t place) {
     Columns{a, lda}(row, column) = ap[place];
   });
@@ -191,6 +208,7 @@ void tpttr(const Call &call, Fill uplo, int n, const T *ap, T *a, int lda) {
 
 template <typename T>
 void trttp(const Call &call, Fill uplo, int n, const T *a, int lda, T *ap) {
+  call.declare({columnsOf(a, n, n, lda), packedOf(ap, n)});
   forTriangle(call, uplo, n, lda, [=](int row, int column, std::size_t place) {
     ap[place] = Columns{a, lda}(row, column);
   });
@@ -204,6 +222,7 @@ void addOuterProduct(const Call &call, auto routine, int m, int n, const T *alph
   requireSizes(m, n);
   requireLeading(lda, m);
   requireSteps(incx, incy);
+  call.declare({columnsOf(a, m, n, lda), vectorOf(x, m, incx), vectorOf(y, n, incy)});
   call.inRanges(n, m, [=, alpha = call.scalar(alpha)](int first, int count) {
     blas(routine, m, count, alpha, x, incx, y + offsetOf(n, incy, first, count), incy,
          a + std::ptrdiff_t{first} * lda, lda);

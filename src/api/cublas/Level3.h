@@ -97,6 +97,8 @@ void multiplySymmetric(const Call &call, auto routine, Side side, Fill uplo, int
                        const T *alpha, const T *a, int lda, const T *b, int ldb, const T *beta,
                        T *c, int ldc) {
   requireLeading(ldc, m);
+  const int order = side == Side::Left ? m : n;
+  call.declare({columnsOf(a, order, order, lda), columnsOf(b, m, n, ldb), columnsOf(c, m, n, ldc)});
   inStrips(call, side, m, n, lda, ldb, 1,
            [=, alpha = call.scalar(alpha), beta = call.scalar(beta)](std::size_t, Tile tile) {
              blas(routine, side, uplo, tile.rows, tile.columns, alpha, a, lda,
@@ -119,6 +121,8 @@ template <typename T>
 void trmm(const Call &call, Side side, Fill uplo, Op trans, Diagonal diag, int m, int n,
           const T *alpha, const T *a, int lda, const T *b, int ldb, T *c, int ldc) {
   requireLeading(ldc, m);
+  const int order = side == Side::Left ? m : n;
+  call.declare({columnsOf(a, order, order, lda), columnsOf(b, m, n, ldb), columnsOf(c, m, n, ldc)});
   inStrips(call, side, m, n, lda, ldb, 1, [=, alpha = call.scalar(alpha)](std::size_t, Tile tile) {
     T *const out = cornerOf(tile, c, ldc);
     if (c != b && *alpha != T())
@@ -132,6 +136,8 @@ void trmm(const Call &call, Side side, Fill uplo, Op trans, Diagonal diag, int m
 template <typename T>
 void solveTriangular(const Call &call, Side side, Fill uplo, Op trans, Diagonal diag, int m, int n,
                      const T *alpha, auto a, int lda, auto b, int ldb, int batchCount) {
+  const int order = side == Side::Left ? m : n;
+  call.declare({batchOf(a, order, order, lda, batchCount), batchOf(b, m, n, ldb, batchCount)});
   inStrips(call, side, m, n, lda, ldb, batchCount,
            [=, alpha = call.scalar(alpha)](std::size_t item, Tile tile) {
              blas(BLAS(trsm), side, uplo, trans, diag, tile.rows, tile.columns, alpha, a[item], lda,
@@ -179,6 +185,9 @@ void updateTriangle(const Call &call, RankUpdate kind, Fill uplo, Op trans, int 
       add(kind.isHermitian ? conjugate(factor) : factor, b, ldb, a, lda, T(1));
   };
 
+  const auto [rows, columns] = trans == Op::None ? std::pair(n, k) : std::pair(k, n);
+  call.declare({columnsOf(a, rows, columns, lda), columnsOf(b, rows, columns, ldb),
+                columnsOf(c, n, n, ldc)});
   static constexpr int side = 128;
   call.inPieces((std::size_t(n) + side - 1) / side, [=, alpha = call.scalar(alpha),
                                                      beta = call.scalar(beta)](std::size_t strip) {
@@ -243,6 +252,8 @@ void dgmm(const Call &call, Side side, int m, int n, const T *a, int lda, const 
           T *c, int ldc) {
   requireSizes(m, n);
   requireLeading(std::min(lda, ldc), m);
+  call.declare({columnsOf(a, m, n, lda), vectorOf(x, side == Side::Left ? m : n, incx),
+                columnsOf(c, m, n, ldc)});
   call.inRanges(n, m, [=](int first, int count) {
     for (int column = first; column < first + count; ++column)
       for (int row = 0; row < m; ++row)

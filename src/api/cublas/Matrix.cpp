@@ -79,7 +79,38 @@ Elements Matrix::at(int row, int column) const {
          placeOf(order, ld, row, column);
 }
 
+device::Operand Matrix::operand(device::Operand::Use use, int rows, int columns,
+                                int batchCount) const {
+  if (data == nullptr || batchCount <= 0)
+    return {};
+  if ((op != Op::None) != (order == CUBLASLT_ORDER_ROW))
+    std::swap(rows, columns);
+  const std::size_t bytes = sizeOf(type);
+  device::Operand all = columnsOf(data, rows, columns, ld, bytes);
+  if (!isPlain()) {
+    const int step = order == CUBLASLT_ORDER_COL32         ? 1
+                     : order == CUBLASLT_ORDER_COL4_4R2_8C ? 8
+                                                           : 32;
+    all = columnsOf(data, (std::int64_t{rows} + step - 1) / step * step * 32,
+                    (std::int64_t{columns} + 31) / 32, ld, bytes);
+  }
+  all.use = use;
+  all.isIndirect = isArray;
+  all.extent.slices = batchCount;
+  all.pitch.slice = std::abs(batchStride) * bytes;
+  if (batchStride < 0 && !isArray)
+    all.start = item(batchCount - 1).data;
+  return all;
+}
+
 void add(const Work &work, const Sum &sum) {
+  using enum device::Operand::Use;
+  const auto termOf = [&](const Factor &factor, const Matrix &matrix) {
+    return matrix.operand(Read, sum.m, sum.n, factor.isZero() ? 0 : sum.batchCount);
+  };
+  work.declare({sum.alpha.onDevice.operand(Read), sum.beta.onDevice.operand(Read),
+                termOf(sum.alpha, sum.a), termOf(sum.beta, sum.b),
+                sum.c.operand(Write, sum.m, sum.n, sum.batchCount)});
   if (isComplexType(sum.c.type))
     addTiles<std::complex<double>>(work, sum);
   else

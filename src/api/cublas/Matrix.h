@@ -35,6 +35,10 @@ struct Matrix {
   /// An element, and if the matrix is plain, those below it.
   [[nodiscard]] Elements at(int row, int column) const;
 
+  /// The whole batch, for Work::declare.
+  [[nodiscard]] device::Operand operand(device::Operand::Use use, int rows, int columns,
+                                        int batchCount) const;
+
   /// Between the tile and dense columns. Loading conjugates an adjoint.
   template <typename T>
   void load(const Tile &tile, T *values) const {

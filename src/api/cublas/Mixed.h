@@ -98,6 +98,21 @@ void visitPairs(int n, int first, int count, const Vector &x, const Vector &y, W
   }
 }
 
+inline void declarePairs(const Call &call, int n, const Vector &x, const Vector &y, Writes writes) {
+  using enum device::Operand::Use;
+  const auto operandOf = [&](const Vector &vector, bool isWritten) {
+    return Elements{vector.type, const_cast<void *>(vector.data), vector.step}.operand(
+        isWritten ? Write : Read, n);
+  };
+  call.declare({operandOf(x, writes == Writes::Both), operandOf(y, writes != Writes::Nothing)});
+}
+
+/// For work that reads two vectors, and stores a result.
+inline void declareSum(const Call &call, int n, const Vector &x, const Vector &y, Elements result) {
+  declarePairs(call, n, x, y, Writes::Nothing);
+  call.declare({result.operand(device::Operand::Use::Write)});
+}
+
 /// Calls `body` with a zero of the type to compute in.
 void withNumber(const Vector &x, const Vector &y, auto body) {
   requireSupported(x.type == y.type && sizeOf(x.type) != 0);
@@ -111,6 +126,7 @@ void withNumber(const Vector &x, const Vector &y, auto body) {
 void updatePairs(const Call &call, int n, Vector x, Vector y, Writes writes, auto prepare) {
   withNumber(x, y, [&]<typename T>(T zero) {
     const bool isOrdered = x.step == 0 || y.step == 0;
+    declarePairs(call, n, x, y, writes);
     call.inRanges(std::max(n, 0), 4, [=](int first, int count) {
       if (!isOrdered || first == 0)
         visitPairs<T>(n, first, isOrdered ? n : count, x, y, writes, prepare(zero));
@@ -162,6 +178,7 @@ void sumPairs(const Call &call, int n, Vector x, Vector y, Elements result, auto
               auto finish) {
   requireSupported(sizeOf(result.type) != 0);
   withNumber(x, y, [&]<typename T>(T zero) {
+    declareSum(call, n, x, y, result);
     call.withResult(result.data, [=] {
       decltype(term(zero, zero)) sum{};
       visitPairs<T>(n, 0, n, x, y, Writes::Nothing, [&](T x, T y) { sum += term(x, y); });
@@ -201,6 +218,7 @@ inline void Nrm2Ex(const Call &call, int n, const void *x, cudaDataType type, in
   const Vector vector{x, type, incx};
   requireSupported(sizeOf(resultType) != 0);
   withNumber(vector, vector, [&]<typename T>(T) {
+    declareSum(call, incx > 0 ? n : 0, vector, vector, {resultType, result});
     call.withResult(result, [=] {
       long double sum = 0; // Its range holds the square of any double.
       visitPairs<T>(n, 0, incx > 0 ? n : 0, vector, vector, Writes::Nothing,
@@ -214,6 +232,8 @@ inline void Nrm2Ex(const Call &call, int n, const void *x, cudaDataType type, in
 template <typename Index>
 void findExtreme(const Call &call, int n, Vector x, Index *result, auto isBetter) {
   withNumber(x, x, [&]<typename T>(T) {
+    declarePairs(call, x.step > 0 ? n : 0, x, x, Writes::Nothing);
+    call.declare({vectorOf(result, 1)});
     call.withResult(result, [=] {
       Index place = 0, found = 0;
       double best = 0;

@@ -313,6 +313,35 @@ Product withColumnMajorResult(Product product) {
   return product;
 }
 
+void declareOperands(const Work &work, const Product &product) {
+  using enum device::Operand::Use;
+  const int m = product.m, n = product.n, count = product.batchCount;
+  const int k = product.alpha.isZero() ? 0 : product.k;
+  work.declare({product.alpha.onDevice.operand(Read), product.beta.onDevice.operand(Read),
+                product.a.operand(Read, m, k, count), product.b.operand(Read, k, n, count),
+                product.c.operand(Read, m, n, product.beta.isZero() ? 0 : count),
+                product.d.operand(Write, m, n, count)});
+  if (!product.epilogue)
+    return;
+  const Epilogue &epilogue = *product.epilogue;
+  using enum Epilogue::Activation;
+  const bool isForward = epilogue.activation == Relu || epilogue.activation == Gelu;
+  Matrix auxiliary = epilogue.auxiliary;
+  int auxiliaryRows = epilogue.activation != None ? m : 0;
+  if (epilogue.activation == Relu || epilogue.activation == ReluGradient) {
+    auxiliary = {CUDA_R_8I, auxiliary.data, auxiliary.ld / 8, Op::None, auxiliary.batchStride / 8};
+    auxiliaryRows = (m + 7) / 8;
+  }
+  work.declare(
+      {epilogue.bias.operand(Read, m, 1, count), epilogue.biasGradient.operand(Write, m, 1, count),
+       epilogue.alphas.operand(Read, m, 1, count), epilogue.betas.operand(Read, m, 1, count),
+       auxiliary.operand(isForward ? Write : Read, auxiliaryRows, n, count),
+       vectorOf(epilogue.largest, 1), vectorOf(epilogue.auxiliaryLargest, 1)});
+  for (const float *scale : {epilogue.aScale, epilogue.bScale, epilogue.cScale, epilogue.dScale,
+                             epilogue.auxiliaryScale})
+    work.declare({vectorOf(scale, 1)});
+}
+
 bool isAnyOf(cudaDataType type, auto... types) { return ((type == types) || ...); }
 
 } // namespace
@@ -326,6 +355,7 @@ void multiply(const Work &work, const Product &request) {
       if (largest != nullptr)
         work.whole([=] { *largest = 0; });
 
+  declareOperands(work, product);
   if (product.d.type == CUDA_C_64F)
     multiplyIn<std::complex<double>>(work, product);
   else if (isComplexType(product.d.type))
@@ -338,6 +368,8 @@ void multiply(const Work &work, const Product &request) {
 
 void sumRows(const Work &work, const Matrix &matrix, int rows, int columns, int batchCount,
              const Matrix &sums) {
+  work.declare({matrix.operand(device::Operand::Use::Read, rows, columns, batchCount),
+                sums.operand(device::Operand::Use::Write, rows, 1, batchCount)});
   work.inRanges(rows, std::size_t(columns) * batchCount, [=](int first, int count) {
     std::vector<double> values(count);
     for (int item = 0; item < batchCount; ++item) {

@@ -103,6 +103,8 @@ void getrfBatched(const Call &call, int n, T *const *a, int lda, int *pivots, in
                   int batchCount) {
   requireSizes(n, batchCount);
   requireLeading(lda, n);
+  call.declare({batchOf(a, n, n, lda, batchCount), columnsOf(pivots, n, batchCount, n),
+                vectorOf(infos, batchCount)});
   forEachItem(call, batchCount, n, n, [=](std::size_t item) {
     const int info = factorise<T>(n, {a[item], lda}, pivotsOf(pivots, n, item));
     if (infos != nullptr)
@@ -117,6 +119,8 @@ void getrsBatched(const Call &call, Op trans, int n, int nrhs, const T *const *a
   requireArguments(
       info,
       {{2, n >= 0}, {3, nrhs >= 0}, {5, lda >= least}, {8, ldb >= least}, {10, batchCount >= 0}});
+  call.declare({batchOf(a, n, n, lda, batchCount), columnsOf(pivots, n, batchCount, n),
+                batchOf(b, n, nrhs, ldb, batchCount)});
   forEachItem(call, batchCount, n, nrhs, [=](std::size_t item) {
     solve<T>(trans, n, nrhs, {a[item], lda}, pivotsOf(pivots, n, item), {b[item], ldb});
   });
@@ -127,6 +131,8 @@ void getriBatched(const Call &call, int n, const T *const *a, int lda, const int
                   T *const *c, int ldc, int *infos, int batchCount) {
   requireSizes(n, batchCount);
   requireLeading(std::min(lda, ldc), n);
+  call.declare({batchOf(a, n, n, lda, batchCount), columnsOf(pivots, n, batchCount, n),
+                batchOf(c, n, n, ldc, batchCount), vectorOf(infos, batchCount)});
   forEachItem(call, batchCount, n, n, [=](std::size_t item) {
     infos[item] = invert<T>(n, {a[item], lda}, pivotsOf(pivots, n, item), {c[item], ldc});
   });
@@ -138,6 +144,8 @@ void matinvBatched(const Call &call, int n, const T *const *a, int lda, T *const
   requireSizes(n, batchCount);
   requireLeading(std::min(lda, ld), n);
   require(n <= 32);
+  call.declare({batchOf(a, n, n, lda, batchCount), batchOf(inverses, n, n, ld, batchCount),
+                vectorOf(infos, batchCount)});
   forEachItem(call, n == 0 ? 0 : batchCount, n, n, [=](std::size_t item) {
     std::vector<T> lu(n * n);
     std::vector<int> pivots(n);
@@ -186,6 +194,7 @@ void geqrfBatched(const Call &call, int m, int n, T *const *a, int lda, T *const
                   int batchCount) {
   requireArguments(info,
                    {{1, m >= 0}, {2, n >= 0}, {4, lda >= std::max(m, 1)}, {7, batchCount >= 0}});
+  call.declare({batchOf(a, m, n, lda, batchCount), batchOf(tau, std::min(m, n), 1, 1, batchCount)});
   forEachItem(call, batchCount, m, n,
               [=](std::size_t item) { factoriseQr<T>(m, n, {a[item], lda}, tau[item]); });
 }
@@ -201,6 +210,8 @@ void gelsBatched(const Call &call, Op trans, int m, int n, int nrhs, T *const *a
                           {8, ldc >= least},
                           {11, batchCount >= 0}});
   requireSupported(trans == Op::None && m >= n);
+  call.declare({batchOf(a, m, n, lda, batchCount), batchOf(c, m, nrhs, ldc, batchCount),
+                vectorOf(infos, batchCount)});
   forEachItem(call, batchCount, m, n, [=](std::size_t item) {
     const Columns qr{a[item], lda};
     std::vector<T> tau(n);

@@ -11,6 +11,7 @@
 #include <cstdio>
 #include <library_types.h>
 #include <unordered_map>
+#include <utility>
 
 namespace heddle::cuda::library {
 
@@ -130,10 +131,17 @@ public:
     return stream->context.device.properties().multiprocessors;
   }
 
+  [[nodiscard]] bool isWitnessed() const { return stream->context.device.witness() != nullptr; }
+  /// Tells a tool what the next routine accesses.
+  void declare(std::initializer_list<device::Operand> operands) const {
+    if (isWitnessed())
+      declared.insert(declared.end(), operands);
+  }
+
   /// `run` owns what it uses, and is not changed by running: a graph may run it again.
   void inPieces(std::size_t pieces, std::function<void(std::size_t)> run) const {
     if (pieces != 0)
-      stream->next().compute({name, pieces, std::move(run)});
+      stream->next().compute({name, pieces, std::move(run), std::exchange(declared, {})});
   }
 
   template <typename Run>
@@ -156,6 +164,9 @@ public:
 
   const char *const name;
   const std::shared_ptr<Stream> stream;
+
+private:
+  mutable std::vector<device::Operand> declared;
 };
 
 /// For the calls that give one part of a library's version.

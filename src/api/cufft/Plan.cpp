@@ -107,7 +107,38 @@ struct Pass {
   }
 };
 
+/// Tells a tool of one side of a pass. An operand has two axes besides its rows, so where more
+/// than those have gaps, there are several.
+void declare(const cuda::library::Work &work, device::Operand::Use use, const Array &array,
+             Axes extents, std::size_t realBytes) {
+  std::vector<std::pair<std::size_t, std::size_t>> axes; // Each one's step in bytes, and extent.
+  for (std::size_t axis = 0; axis < extents.size(); ++axis)
+    if (extents[axis] > 1)
+      axes.emplace_back(array.steps[axis] * realBytes, extents[axis]);
+  std::ranges::sort(axes);
+  std::size_t bytes = (array.isReal ? 1 : 2) * realBytes;
+  for (; !axes.empty() && axes.front().first == bytes; axes.erase(axes.begin()))
+    bytes *= axes.front().second;
+  axes.resize(extents.size(), {0, 1});
+  for (std::size_t outer = 0; outer < axes[3].second; ++outer)
+    for (std::size_t inner = 0; inner < axes[2].second; ++inner)
+      work.declare({{use,
+                     static_cast<std::byte *>(array.data) + (outer * axes[3].first) +
+                         (inner * axes[2].first),
+                     {bytes, axes[0].second, axes[1].second},
+                     {axes[0].first, axes[1].first}}});
+}
+
 void queue(const cuda::library::Work &work, Precision precision, const Pass &pass) {
+  if (work.isWitnessed()) {
+    const auto extentsOf = [&](const Array &array) {
+      Axes extents = pass.extents;
+      extents[pass.axis] = array.isReal ? pass.length() : extents[pass.axis];
+      return extents;
+    };
+    declare(work, device::Operand::Use::Read, pass.from, extentsOf(pass.from), bytesOf(precision));
+    declare(work, device::Operand::Use::Write, pass.to, extentsOf(pass.to), bytesOf(precision));
+  }
   const auto run = std::array{&Pass::run<__half>, &Pass::run<__nv_bfloat16>, &Pass::run<float>,
                               &Pass::run<double>}[int(precision)];
   work.inRanges(pass.lineCount(), 16 * pass.length(),

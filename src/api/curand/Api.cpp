@@ -69,6 +69,9 @@ public:
     const bool isCapturing = work.stream->recorder != nullptr;
     if (lastUse && !isCapturing)
       work.stream->next().waitFor(*lastUse);
+    work.declare({{heddle::device::Operand::Use::Write,
+                   request.output,
+                   {request.count * (request.isDouble ? 8 : 4)}}});
     work.inPieces(parts, [=](std::size_t part) { numbers->fill(request, part, parts); });
     work.whole([=] { numbers->advance(request); });
     if (!isCapturing)
