@@ -49,17 +49,25 @@ void withMemory(Context &context, const std::function<void()> &attempt) {
   attempt();
 }
 
-void release(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
-             Stream *stream) {
+namespace {
+
+void releaseOrRefuse(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
+                     Stream *stream) {
   const bool isPooled = context.pools.ownerOf(base) != nullptr;
   const auto allocation = context.device.memory().find(base);
   require(allocation && allocation->base == base && !allocation->isVariable &&
           (isPooled || std::ranges::count(kinds, allocation->kind) != 0));
   if (stream == nullptr)
     requireUnsafeCallsAllowed();
+  const auto tellWitness = [&] {
+    if (device::Witness *witness = context.device.witness())
+      witness->freeIn(stream != nullptr ? &stream->next() : nullptr, base);
+  };
   const auto complete = [&](const auto &function) {
-    if (stream != nullptr)
+    if (stream != nullptr) {
+      tellWitness();
       return stream->next().call([function](device::Status) { entry(function); });
+    }
     context.device.finish();
     function();
   };
@@ -72,10 +80,25 @@ void release(Context &context, void *base, std::initializer_list<MemoryKind> kin
   require(isPooled || buffer);
   if (stream == nullptr)
     context.device.finish();
+  // A second free is refused below, and the witness has heard of the first.
+  tellWitness();
   if (isPooled)
     context.pools.free(base, stream);
   else
     context.graphMemory.free(*buffer, stream != nullptr ? stream->next().signal() : nullptr);
+}
+
+} // namespace
+
+void release(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
+             Stream *stream) {
+  try {
+    releaseOrRefuse(context, base, kinds, stream);
+  } catch (const Refusal &) {
+    if (device::Witness *witness = context.device.witness())
+      witness->refuseFree(base);
+    throw;
+  }
 }
 
 void drain(device::Device &device) {

@@ -83,6 +83,8 @@ std::shared_ptr<Array> Array::allocate(Context &context, const ChannelFormat &fo
   image.levels = std::clamp(levels.value_or(1), 1U, image.maxLevels());
   image.base =
       static_cast<std::byte *>(context.allocate(image.bytes(), device::MemoryKind::Device, 0));
+  if (device::Witness *witness = context.device.witness())
+    witness->makeOpaque(image.base);
 
   auto array = std::make_shared<Array>(Array{context, format, extent, flags, image});
   for (unsigned index = 0; levels && index < image.levels; ++index) {

@@ -214,7 +214,13 @@ void Context::releaseOwnMemory() {
     if (allocation.kind == device::MemoryKind::Registered)
       unregisterHost(allocation.base);
     else
-      endRelease(allocation);
+      abandon(allocation);
+}
+
+void Context::abandon(const device::Allocation &allocation) {
+  if (device::Witness *witness = device.witness())
+    witness->abandon(allocation.base);
+  endRelease(allocation);
 }
 
 void Context::requireUsable() const {

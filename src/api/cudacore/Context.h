@@ -133,6 +133,7 @@ private:
   /// Needs the device's lifeMutex.
   void end();
   void releaseOwnMemory();
+  void abandon(const device::Allocation &allocation);
   void beginRelease(const device::Allocation &allocation);
   void endRelease(const device::Allocation &allocation);
   void cancelRelease(const device::Allocation &allocation);

@@ -84,7 +84,8 @@ void Event::wait() const {
 void Event::holdUp(device::Queue &queue) const {
   if (shared.data) {
     if (const std::function<bool()> test = sharedTest(); !test())
-      queue.call([&device = context.device, test](device::Status) { pollUntil(device, test); });
+      queue.await(nullptr,
+                  [&device = context.device, test](device::Status) { pollUntil(device, test); });
   } else if (const std::shared_ptr<device::Event> last = point()) {
     queue.waitFor(*last);
   }

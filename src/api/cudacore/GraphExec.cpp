@@ -206,7 +206,7 @@ Step &GraphExec::stepOf(cudaGraphNode_t node) {
 }
 
 void GraphExec::releaseAfterLaunch() {
-  if (!lastEnd || (conditions.empty() && userObjects.empty()) || lastEnd->isReached())
+  if (!lastEnd || (conditions.empty() && userObjects.empty()) || lastEnd->peekReached())
     return;
   const std::shared_ptr<device::Queue> queue = context.device.createQueue();
   queue->waitFor(*lastEnd);

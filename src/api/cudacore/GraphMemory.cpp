@@ -94,7 +94,7 @@ void GraphMemory::sweep(bool trims) {
     GraphBuffer &buffer = *item.second;
     const bool isOrphan = item.second.use_count() == 1;
     if ((!trims && !isOrphan) || buffer.isAllocated || buffer.isInLaunch ||
-        (buffer.lastUse && !buffer.lastUse->isReached()))
+        (buffer.lastUse && !buffer.lastUse->peekReached()))
       return false;
     buffer.storage->discard();
     committed.current -= std::exchange(buffer.isCommitted, false) ? buffer.size() : 0;

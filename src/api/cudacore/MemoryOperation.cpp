@@ -52,9 +52,11 @@ void MemoryOperation::enqueue(device::Device &device, device::Queue &queue) cons
                                 : perform<std::uint64_t>(operation);
   };
   if (kind == Write)
-    queue.compute({.name = "a stream's write", .run = [attempt](std::size_t) { attempt(); }});
+    queue.compute({.name = "a stream's write",
+                   .run = [attempt](std::size_t) { attempt(); },
+                   .operands = {{device::Operand::Use::Signal, address, {bytes}}}});
   else
-    queue.call([&device, attempt](device::Status) { pollUntil(device, attempt); });
+    queue.await(address, [&device, attempt](device::Status) { pollUntil(device, attempt); });
 }
 
 void pollUntil(const device::Device &device, const std::function<bool()> &holds) {

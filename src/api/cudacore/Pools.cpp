@@ -96,10 +96,14 @@ void Pool::settle() {
 
 Pool::Block Pool::take(Stream &stream, std::size_t bytes) {
   const std::scoped_lock lock(mutex);
-  auto found = findReusable(stream, bytes);
+  // A tool can tell a stale pointer from a new one only if their addresses differ.
+  device::Witness *const witness = stream.context.device.witness();
+  auto found = witness == nullptr ? findReusable(stream, bytes) : idle.end();
   const device::MemoryUsage usage = memory.usage();
-  if (found == idle.end() && addsDependencies &&
-      bytes > std::min(usage.free, maxBytes - reserved.current)) {
+  const bool isFull = bytes > std::min(usage.free, maxBytes - reserved.current);
+  if (witness != nullptr && isFull)
+    found = findReusable(stream, bytes);
+  if (found == idle.end() && addsDependencies && isFull) {
     // There is no room for another block, so the stream waits for one.
     found = idle.lower_bound(bytes);
     if (found != idle.end() && found->second.freedAt)
@@ -109,6 +113,8 @@ Pool::Block Pool::take(Stream &stream, std::size_t bytes) {
   memory.resize(block.base, bytes);
   block.size = bytes;
   used.add(bytes);
+  if (witness != nullptr)
+    witness->allocateIn(stream.next(), {static_cast<std::byte *>(block.base), bytes});
   return block;
 }
 

@@ -57,7 +57,7 @@ private:
     std::uintptr_t stream = 0;
     std::shared_ptr<device::Event> freedAt{};
 
-    [[nodiscard]] bool isUnused() const { return !freedAt || freedAt->isReached(); }
+    [[nodiscard]] bool isUnused() const { return !freedAt || freedAt->peekReached(); }
   };
   using BySize = std::multimap<std::size_t, Block>;
 

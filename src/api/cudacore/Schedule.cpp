@@ -175,8 +175,14 @@ void Schedule::enqueue(const Step &step, device::Queue &queue) const {
                  },
                  branch,
                  // GraphMemory has dealt with buffers before the launch.
-                 [](const AllocationWork &) {},
-                 [](const FreeWork &) {},
+                 [&](const AllocationWork &work) {
+                   if (device::Witness *witness = device->witness())
+                     witness->allocateIn(queue, work.buffer->storage->bytes());
+                 },
+                 [&](const FreeWork &work) {
+                   if (device::Witness *witness = device->witness())
+                     witness->freeIn(&queue, work.buffer->base());
+                 },
                  [](const EmptyWork &) {},
              },
              step.work);

@@ -148,9 +148,17 @@ void Streams::clear() {
 }
 
 void Streams::dropIdleRetired() {
-  // Asking a queue may throw, so each step leaves the list whole.
+  // One that is idle stays, and stands for the rest: a tool still has to see the legacy stream
+  // wait. Asking a queue may throw, so each step leaves the list whole.
+  device::Queue *kept = nullptr;
   for (std::size_t index = retiredBlocking.size(); index-- > 0;) {
-    if (retiredBlocking[index]->queue->isIdle()) {
+    device::Queue &queue = *retiredBlocking[index]->queue;
+    if (!queue.peekIdle())
+      continue;
+    if (kept == nullptr) {
+      kept = &queue;
+    } else {
+      kept->waitFor(queue);
       std::swap(retiredBlocking[index], retiredBlocking.back());
       retiredBlocking.pop_back();
     }

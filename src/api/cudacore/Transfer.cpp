@@ -16,6 +16,13 @@ bool isEmpty(const device::Extent &extent) {
 
 enum class Use : std::uint8_t { Read, Write };
 
+[[noreturn]] void refuseRange(Context &context, const void *start, std::size_t offset,
+                              std::size_t bytes) {
+  if (device::Witness *witness = context.device.witness())
+    witness->refuseRange(start, offset, bytes);
+  throw Refusal{cudaErrorInvalidValue};
+}
+
 /// Where a box of memory lies. Fails unless it is all in one allocation, or all the host's.
 Place locate(Context &context, const void *start, const device::Pitch &pitch,
              const device::Extent &extent, Use use) {
@@ -24,12 +31,15 @@ Place locate(Context &context, const void *start, const device::Pitch &pitch,
   const device::Memory &memory = context.device.memory();
   const auto allocation = memory.find(start);
   if (!allocation) {
-    require(start != nullptr && !memory.reserves(start) &&
-            fits(reinterpret_cast<std::uintptr_t>(start), bytes, PTRDIFF_MAX));
+    require(start != nullptr);
+    if (memory.reserves(start))
+      refuseRange(context, start, 0, bytes);
+    require(fits(reinterpret_cast<std::uintptr_t>(start), bytes, PTRDIFF_MAX));
     return Place::Pageable;
   }
 
-  require(fits(static_cast<const std::byte *>(start) - allocation->base, bytes, allocation->size));
+  if (!fits(static_cast<const std::byte *>(start) - allocation->base, bytes, allocation->size))
+    refuseRange(context, start, 0, bytes);
   require(use == Use::Read || !allocation->isReadOnly);
   switch (allocation->kind) {
   case device::MemoryKind::Device:
@@ -89,7 +99,8 @@ Corner cornerOf(const cudaPitchedPtr &memory, const cudaPos &position, const cud
 std::byte *symbolRange(Context &context, const void *symbol, std::size_t offset, std::size_t count,
                        const cudaMemcpyKind &kind, cudaMemcpyKind withHost) {
   const device::Allocation variable = context.modules.variable(symbol);
-  require(fits(offset, count, variable.size));
+  if (!fits(offset, count, variable.size))
+    refuseRange(context, variable.base, offset, count);
   require(valueOf(kind) == valueOf(withHost) || valueOf(kind) == cudaMemcpyDeviceToDevice ||
               valueOf(kind) == cudaMemcpyDefault,
           cudaErrorInvalidMemcpyDirection);

@@ -38,9 +38,12 @@ std::vector<std::shared_ptr<device::Event>> Backlog::ends() const {
 
 void Backlog::retire(bool thorough) {
   std::vector<std::shared_ptr<Submission>> ended;
+  const bool isWitnessed = theDevice().witness() != nullptr;
   const auto take = [&](const Item &item) {
-    if (!item.command->batch->isReached())
+    if (!item.command->batch->peekReached())
       return false;
+    if (isWitnessed)
+      past->waitFor(*item.command->batch);
     if (ended.emplace_back(item.command)->hasFault())
       faulty.push_back(item.command);
     return true;
@@ -69,7 +72,7 @@ void Backlog::retirePromptly() {
     }
   }
   for (const std::shared_ptr<Submission> &command : unwatched)
-    if (command->batch->isReached())
+    if (command->batch->peekReached())
       command->retire();
     else
       callAfter(std::array<std::shared_ptr<device::Event>, 1>{command->batch},

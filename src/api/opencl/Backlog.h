@@ -11,7 +11,7 @@ namespace heddle::opencl::api {
 
 class Backlog {
 public:
-  Backlog() = default;
+  Backlog() : past(theDevice().createQueue()) {}
   Backlog(const Backlog &) = delete;
   Backlog &operator=(const Backlog &) = delete;
   /// What is left is retired when it has ended.
@@ -21,6 +21,10 @@ public:
   void add(std::shared_ptr<Submission> command, bool endsAll);
   /// When these are reached, so are all its commands.
   [[nodiscard]] std::vector<std::shared_ptr<device::Event>> ends() const;
+
+  /// It is idle, and follows the commands that have been retired. A tool has to see waits for
+  /// those.
+  [[nodiscard]] device::Queue &retired() const { return *past; }
 
   /// Retires commands that have ended. Unless it is `thorough`, it may miss some that have passed
   /// an earlier one.
@@ -38,6 +42,7 @@ private:
     bool isWatched = false;
   };
 
+  const std::shared_ptr<device::Queue> past;
   mutable std::mutex mutex;
   std::deque<Item> items;
   std::size_t thoroughAt = 0; ///< The length at which a search of all the items pays.

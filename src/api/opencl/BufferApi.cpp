@@ -120,7 +120,7 @@ void *clEnqueueMapBuffer(cl_command_queue handle, cl_mem memory, cl_bool blocks,
     const auto queue = hostQueue(handle);
     const auto buffer = unwrapFor<Buffer>(*queue, memory);
     require(size != 0, CL_INVALID_VALUE, "the range is empty");
-    return buffer->map(*queue, CL_COMMAND_MAP_BUFFER, buffer->at(offset, size), flags,
+    return buffer->map(*queue, CL_COMMAND_MAP_BUFFER, buffer->at(offset, size), {size}, {}, flags,
                        blocks != CL_FALSE, {count, awaited, event});
   });
 }

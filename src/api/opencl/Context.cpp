@@ -22,6 +22,12 @@ std::vector<std::shared_ptr<Queue>> livingOf(const std::vector<std::weak_ptr<Que
 
 } // namespace
 
+Context::~Context() {
+  if (device::Witness *witness = theDevice().witness())
+    for (const auto &[address, allocation] : shared)
+      witness->abandon(address);
+}
+
 void Context::notify(const std::string &sentence) const {
   static const bool explains = Settings::fromEnvironment().explain;
   if (explains)
@@ -82,6 +88,12 @@ void *Context::allocateShared(std::size_t bytes, std::size_t alignment) {
 
 void Context::freeShared(const void *address) {
   const std::scoped_lock held(mutex);
+  if (device::Witness *witness = theDevice().witness(); witness != nullptr && address != nullptr) {
+    if (shared.contains(address))
+      witness->freeIn(nullptr, address);
+    else
+      witness->refuseFree(address);
+  }
   shared.erase(address);
 }
 

@@ -21,6 +21,8 @@ public:
       : ObjectOf(nullptr), devices(std::move(devices)), properties(std::move(properties)),
         callback(callback), callbackData(callbackData) {}
 
+  ~Context() override;
+
   void notify(const std::string &sentence) const;
   [[nodiscard]] bool hasCallback() const { return callback != nullptr; }
   /// These refuse a device that is not one of its own.

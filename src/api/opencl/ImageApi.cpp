@@ -164,7 +164,9 @@ cl_mem createImage(cl_context handle, const Request &request) {
   else
     store(*context, memory, texels, request.hostPointer);
   texels.base = memory.storage.get();
-  return std::make_shared<Image>(std::move(context), std::move(memory), format, texels)->publish();
+  const auto image = std::make_shared<Image>(std::move(context), std::move(memory), format, texels);
+  image->makeOpaque();
+  return image->publish();
 }
 
 } // namespace

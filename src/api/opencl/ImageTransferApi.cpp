@@ -141,7 +141,8 @@ void *clEnqueueMapImage(cl_command_queue handle, cl_mem memory, cl_bool blocks, 
     require(rowPitch != nullptr && (slicePitch != nullptr || !image->type.hasSlices()),
             CL_INVALID_VALUE, "the place for the {} pitch is null",
             rowPitch == nullptr ? "row" : "slice");
-    void *address = image->map(*queue, CL_COMMAND_MAP_IMAGE, image->boxAt(origin, region).start,
+    const Image::Box box = image->boxAt(origin, region);
+    void *address = image->map(*queue, CL_COMMAND_MAP_IMAGE, box.start, box.extent, box.pitch,
                                flags, blocks != CL_FALSE, {count, awaited, event});
     *rowPitch = image->pitch().row;
     if (slicePitch != nullptr)

@@ -82,7 +82,7 @@ void Kernel::setArgument(cl_uint index, std::size_t size, const void *value) {
     return store(index, {}, &word, sizeof word);
   }
   const auto give = [&](const std::shared_ptr<Object> &object, std::uint64_t word) {
-    store(index, {.object = object}, &word, sizeof word);
+    store(index, {.object = object, .handle = handle}, &word, sizeof word);
   };
   if (wanted.kind == Argument::Kind::Queue) {
     const auto queue =
@@ -156,12 +156,21 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
   Command command{.type = type};
   command.holds.reserve(given.slots.size() + 1);
   command.holds.emplace_back(build->loaded);
+  const bool isWitnessed = theDevice().witness() != nullptr;
+  std::vector<std::span<std::byte>> buffers;
   for (std::size_t index = 0; const Slot &slot : given.slots) {
     require(slot.isSet, CL_INVALID_KERNEL_ARGS, "argument {} of '{}' has not been set", index,
             facts.name);
-    if (slot.object)
-      require(command.holds.emplace_back(slot.object->lock()) != nullptr, CL_INVALID_KERNEL_ARGS,
+    if (slot.object) {
+      std::shared_ptr<Object> object = slot.object->lock();
+      if (object == nullptr)
+        witnessStaleUse(slot.handle);
+      require(object != nullptr, CL_INVALID_KERNEL_ARGS,
               "the object that is argument {} of '{}' has been released", index, facts.name);
+      if (const auto *buffer = isWitnessed ? dynamic_cast<const Buffer *>(object.get()) : nullptr)
+        buffers.emplace_back(buffer->data(), buffer->size());
+      command.holds.push_back(std::move(object));
+    }
     ++index;
   }
   const LocalLayout locals = placeLocals(given);
@@ -173,7 +182,8 @@ void Kernel::enqueue(Queue &queue, cl_command_type type, const device::Range &ra
                              .block = group,
                              .dynamicSharedBytes = locals.dynamicBytes(),
                              .arguments = given.bytes,
-                             .tasks = facts.enqueues ? taskRules() : nullptr};
+                             .tasks = facts.enqueues ? taskRules() : nullptr,
+                             .buffers = buffers};
   for (device::Launch &launch : device::cutIntoGrids(model, range, theDevice().properties()))
     command.work.emplace_back(std::move(launch));
   queue.enqueue(std::move(command), events);

@@ -45,6 +45,7 @@ private:
     std::size_t localBytes = 0;
     /// The specification has a kernel keep no object alive, so a launch looks for it.
     std::optional<std::weak_ptr<Object>> object{};
+    const void *handle = nullptr;
   };
   struct Arguments {
     std::vector<Slot> slots;

@@ -121,6 +121,8 @@ cl_int clEnqueueNativeKernel(cl_command_queue handle, void(CL_CALLBACK *function
       const void *address = buffer ? buffer->data() : nullptr;
       std::memcpy(&copy[offset], static_cast<const void *>(&address), sizeof address);
       command.holds.push_back(buffer);
+      if (buffer)
+        buffer->makeOpaque();
     }
     command.work.emplace_back(
         [function, copy]() mutable { function(copy.empty() ? nullptr : copy.data()); });

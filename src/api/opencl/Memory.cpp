@@ -25,7 +25,19 @@ private:
   device::Pitch pitch;
 };
 
+/// No work for the device: it only tells a tool what the host may do.
+std::vector<device::Work> handOver(const char *name, const device::Operand &box) {
+  if (theDevice().witness() == nullptr)
+    return {};
+  return {device::Routine{.name = name, .pieces = 0, .operands = {box}}};
+}
+
 } // namespace
+
+void Memory::makeOpaque() const {
+  if (device::Witness *witness = theDevice().witness())
+    witness->makeOpaque(data());
+}
 
 void Memory::requireHostRead() const {
   require((description.flags & (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_NO_ACCESS)) == 0,
@@ -37,24 +49,28 @@ void Memory::requireHostWrite() const {
           CL_INVALID_OPERATION, "the object's flags do not let the host write to it");
 }
 
-void *Memory::map(Queue &queue, cl_command_type type, std::byte *address, cl_map_flags flags,
-                  bool blocks, const Events &events) {
+void *Memory::map(Queue &queue, cl_command_type type, std::byte *address, device::Extent extent,
+                  device::Pitch pitch, cl_map_flags flags, bool blocks, const Events &events) {
   requireMapFlags(flags);
   if ((flags & CL_MAP_READ) != 0)
     requireHostRead();
   if ((flags & ~CL_MAP_READ) != 0)
     requireHostWrite();
-  queue.enqueue({.type = type, .holds = {shared_from_this()}, .blocks = blocks}, events);
+  using enum device::Operand::Use;
+  const device::Operand box{flags == CL_MAP_READ ? Read : Write, address, extent, pitch};
+  queue.enqueue({type, handOver("a mapping", box), {shared_from_this()}, blocks}, events);
   const std::scoped_lock held(mutex);
-  mappings.insert(address);
+  mappings.emplace(address, box);
   return address;
 }
 
 void Memory::unmap(Queue &queue, void *address, const Events &events) {
   std::unique_lock held(mutex);
   require(mappings.contains(address), CL_INVALID_VALUE, "{} is no mapping of this object", address);
+  const device::Operand box = mappings.lower_bound(address)->second;
   held.unlock();
-  queue.enqueue({CL_COMMAND_UNMAP_MEM_OBJECT}, events);
+  queue.enqueue({CL_COMMAND_UNMAP_MEM_OBJECT, handOver("a mapping", box), {shared_from_this()}},
+                events);
   held.lock();
   mappings.extract(address);
 }
@@ -72,9 +88,12 @@ std::uint64_t Buffer::valueFor(const Argument &argument) const {
 }
 
 std::byte *Buffer::at(std::size_t offset, std::size_t bytes) const {
-  require(fits(offset, bytes, size()), CL_INVALID_VALUE,
-          "{} bytes at the offset {} are not inside a buffer of {}", bytes, offset, size());
-  return data() + offset;
+  if (fits(offset, bytes, size()))
+    return data() + offset;
+  if (device::Witness *witness = theDevice().witness())
+    witness->refuseRange(data(), offset, bytes, size());
+  refuse(CL_INVALID_VALUE, "{} bytes at the offset {} are not inside a buffer of {}", bytes, offset,
+         size());
 }
 
 void requireMemoryFlags(cl_mem_flags flags) {

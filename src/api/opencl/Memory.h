@@ -5,7 +5,7 @@
 #include "api/opencl/Queue.h"
 #include "module/OpenClProgram.h"
 
-#include <set>
+#include <map>
 
 namespace heddle::opencl::api {
 
@@ -42,10 +42,16 @@ public:
   void requireHostWrite() const;
 
   /// Checks the flags, enqueues the command and notes the mapping, which it returns.
-  void *map(Queue &queue, cl_command_type type, std::byte *address, cl_map_flags flags, bool blocks,
-            const Events &events);
+  void *map(Queue &queue, cl_command_type type, std::byte *address, device::Extent extent,
+            device::Pitch pitch, cl_map_flags flags, bool blocks, const Events &events);
   void unmap(Queue &queue, void *address, const Events &events);
   [[nodiscard]] cl_uint mapCount() const;
+
+  /// Tells a tool that these bytes change in ways that it does not follow.
+  void makeOpaque() const;
+  [[nodiscard]] bool ownsStorage() const {
+    return !description.parent && description.hostPointer == nullptr;
+  }
 
   const Description description;
 
@@ -55,7 +61,7 @@ protected:
 
 private:
   mutable std::mutex mutex;
-  std::multiset<const void *> mappings;
+  std::multimap<const void *, device::Operand> mappings;
 };
 
 class Buffer final : public Memory {

@@ -1,6 +1,7 @@
 // Making buffers, and what all memory objects have in common.
 
 #include "api/opencl/Memory.h"
+#include "api/opencl/Released.h"
 
 #include <cstring>
 
@@ -75,7 +76,11 @@ cl_mem clCreateSubBuffer(cl_mem handle, cl_mem_flags flags, cl_buffer_create_typ
 
 cl_int clRetainMemObject(cl_mem memory) { return retainEntry<Memory>(memory); }
 
-cl_int clReleaseMemObject(cl_mem memory) { return releaseHeldEntry<Memory>(memory); }
+cl_int clReleaseMemObject(cl_mem memory) {
+  if (theDevice().witness() != nullptr && !witnessRelease(memory))
+    return entry([] { refuse(CL_INVALID_MEM_OBJECT, "the object has been released already"); });
+  return releaseHeldEntry<Memory>(memory);
+}
 
 cl_int clSetMemObjectDestructorCallback(cl_mem memory, void(CL_CALLBACK *callback)(cl_mem, void *),
                                         void *data) {

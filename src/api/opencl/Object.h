@@ -4,6 +4,7 @@
 #pragma once
 
 #include "api/opencl/Entry.h"
+#include "api/opencl/Released.h"
 
 #include <functional>
 #include <mutex>
@@ -72,6 +73,8 @@ protected:
 template <typename Type>
 std::shared_ptr<Type> unwrap(typename Type::Handle handle, cl_int code = Type::invalid) {
   auto object = std::dynamic_pointer_cast<Type>(Object::find(handle));
+  if (object == nullptr)
+    witnessStaleUse(handle);
   require(object != nullptr, code, "{} is not {}", static_cast<const void *>(handle), Type::noun);
   if constexpr (std::is_same_v<Type, Context>)
     Entry::concern(object);

@@ -20,6 +20,7 @@ public:
         packets(header.slots) {
     std::memset(data(), 0, header.offsetOfSlot(0));
     std::memcpy(data(), &header, sizeof header);
+    makeOpaque();
   }
 
   [[nodiscard]] std::uint64_t valueFor(const opencl::Argument &argument) const override {

@@ -38,11 +38,12 @@ void Queue::enqueue(Command command, const Events &events) {
   }
 
   device::Batch &batch = *submitted->batch;
-  batch.keepPace();
   if (command.blocks) {
     batch.wait();
     submitted->isOutcomeKnown = true;
     submitted->retire();
+  } else {
+    batch.keepPace();
   }
   if (retires)
     backlog.retire();
@@ -63,20 +64,24 @@ bool Queue::chooseLane(cl_command_type type,
   if (needed.empty() && (type == CL_COMMAND_BARRIER || type == CL_COMMAND_MARKER)) {
     for (const std::shared_ptr<device::Event> &end : backlog.ends())
       lane->waitFor(*end);
+    lane->waitFor(backlog.retired());
     return true;
   }
-  if (latest && latest != barrier && std::ranges::count(needed, latest) == 0 &&
-      !latest->isReached()) {
+  if (!latest || latest == barrier || std::ranges::count(needed, latest) != 0)
+    return false;
+  if (!latest->peekReached())
     lane = theDevice().createQueue();
-    if (barrier)
-      lane->waitFor(*barrier);
-  }
+  else if (device::Witness *witness = theDevice().witness())
+    witness->startAfresh(*lane);
+  if (barrier)
+    lane->waitFor(*barrier);
   return false;
 }
 
 void Queue::finish() {
   for (const std::shared_ptr<device::Event> &end : backlog.ends())
     end->wait();
+  backlog.retired().finish();
   backlog.retire();
   backlog.reportFaults();
 }

@@ -14,10 +14,15 @@ namespace {
 void requireRange(const Queue &queue, const void *address, size_t bytes) {
   require(address != nullptr, CL_INVALID_VALUE, "an address is null");
   const std::span<std::byte> allocation = queue.context->findShared(address);
-  require(allocation.empty() || fits(static_cast<const std::byte *>(address) - allocation.data(),
-                                     bytes, allocation.size()),
-          CL_INVALID_VALUE, "{} bytes at {} are not inside their allocation of {}", bytes, address,
-          allocation.size());
+  if (allocation.empty())
+    return;
+  const size_t offset = static_cast<const std::byte *>(address) - allocation.data();
+  if (fits(offset, bytes, allocation.size()))
+    return;
+  if (device::Witness *witness = theDevice().witness())
+    witness->refuseRange(allocation.data(), offset, bytes, allocation.size());
+  refuse(CL_INVALID_VALUE, "{} bytes at {} are not inside their allocation of {}", bytes, address,
+         allocation.size());
 }
 
 } // namespace
