@@ -2,6 +2,7 @@
 
 #include "device/Tool.h"
 #include "device/cpu/CpuDevice.h"
+#include "device/cpu/FaultHandler.h"
 #include "device/cpu/HostProperties.h"
 
 #include <cstdlib>
@@ -23,13 +24,20 @@ cpu::CpuDevice &cpuDevice() {
 
 } // namespace
 
+std::shared_ptr<void> filterFaults(FaultFilter filter) {
+  cpu::FaultHandler::filter = filter;
+  // The pages that fault may be on this thread's own stack.
+  std::ignore = cpu::FaultHandler::prepareThread();
+  return std::make_shared<cpu::FaultHandler>();
+}
+
 std::span<Device *const> devices() {
-  static const std::array<Device *, 1> all{withTool(cpuDevice<0>())};
+  static const std::array<Device *, 1> all{withTool(cpuDevice<0>(), Api::Cuda)};
   return all;
 }
 
 Device &separateDevice() {
-  static Device *const device = withTool(cpuDevice<1>());
+  static Device *const device = withTool(cpuDevice<1>(), Api::OpenCl);
   return *device;
 }
 

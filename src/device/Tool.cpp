@@ -26,9 +26,9 @@ Entry *toolEntry(const char *name) {
 
 } // namespace
 
-Device *withTool(Device &device) {
+Device *withTool(Device &device, Api api) {
   const auto wrap = toolEntry<decltype(heddleWrapDevice)>("heddleWrapDevice");
-  return wrap != nullptr ? wrap(device) : &device;
+  return wrap != nullptr ? wrap(device, api) : &device;
 }
 
 ErrorListener *errorListener() noexcept {

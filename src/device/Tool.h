@@ -5,15 +5,25 @@
 #include "device/Device.h"
 #include "device/ErrorListener.h"
 
+namespace heddle::device {
+
+/// Whom a device serves.
+enum class Api : std::uint8_t { Cuda, OpenCl };
+
+/// Puts the tool that the user has asked for, if any, around `device`.
+[[nodiscard]] Device *withTool(Device &device, Api api);
+
+/// Is given the address and the ucontext_t of a segmentation fault outside kernels, in the signal
+/// handler. Returns whether the instruction is to run again; if not, the program gets the signal.
+using FaultFilter = bool (*)(void *address, void *context);
+/// It is called while the result lives. A process has one filter.
+[[nodiscard]] std::shared_ptr<void> filterFaults(FaultFilter filter);
+
+} // namespace heddle::device
+
 /// A tool's entry. It returns the device that the APIs are to use, which is never destroyed.
-extern "C" heddle::device::Device *heddleWrapDevice(heddle::device::Device &device);
+extern "C" heddle::device::Device *heddleWrapDevice(heddle::device::Device &device,
+                                                    heddle::device::Api api);
 
 /// Its other entry. It returns null if the tool does not care for errors.
 extern "C" heddle::device::ErrorListener *heddleErrorListener();
-
-namespace heddle::device {
-
-/// Puts the tool that the user has asked for, if any, around `device`.
-[[nodiscard]] Device *withTool(Device &device);
-
-} // namespace heddle::device

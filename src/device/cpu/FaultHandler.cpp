@@ -69,6 +69,10 @@ void handle(int signal, siginfo_t *info, void *context) {
     pthread_sigmask(SIG_SETMASK, &static_cast<ucontext_t *>(context)->uc_sigmask, nullptr);
     FaultCatcher::current->onSignal(signal, info->si_addr);
   }
+  if (const auto filter = FaultHandler::filter.load(); filter != nullptr && signal == SIGSEGV &&
+                                                       info->si_code == SEGV_ACCERR &&
+                                                       filter(info->si_addr, context))
+    return;
   passOn(chainOf(signal).replaced[copy], signal, info, context);
 }
 

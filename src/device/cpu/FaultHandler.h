@@ -4,6 +4,8 @@
 
 #pragma once
 
+#include <atomic>
+
 namespace heddle::device::cpu {
 
 /// The handler is installed while any of these exists.
@@ -17,6 +19,9 @@ public:
   /// Gives the calling thread a stack for signals, unless it has one. Returns false if the thread
   /// cannot survive a fault, because it blocks those signals or memory is short.
   [[nodiscard]] static bool prepareThread();
+
+  /// A tool's FaultFilter, or null.
+  static inline std::atomic<bool (*)(void *address, void *context)> filter = nullptr;
 };
 
 class FaultCatcher {

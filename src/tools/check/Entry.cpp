@@ -1,11 +1,32 @@
+// Where the checker begins and ends in a process.
+
 #include "device/Tool.h"
 #include "tools/check/host/CheckedDevice.h"
 #include "tools/check/report/IgnoredErrors.h"
 
-heddle::device::Device *heddleWrapDevice(heddle::device::Device &device) {
-  return &heddle::check::checkDevice(device);
+#include <cstdlib>
+
+using namespace heddle;
+
+device::Device *heddleWrapDevice(device::Device &device, device::Api api) {
+  return &check::CheckedDevice::create(device, api);
 }
 
 heddle::device::ErrorListener *heddleErrorListener() {
   return heddle::check::IgnoredErrors::instance();
 }
+
+namespace {
+
+/// Libraries' destructors may free memory too, and run in no set order. An exit handler that one of
+/// them adds runs after them all.
+[[gnu::destructor(101)]] void concludeAtExit() {
+  on_exit(
+      [](int /*status*/, void * /*unused*/) {
+        for (check::CheckedDevice *device : check::CheckedDevice::all())
+          device->conclude();
+      },
+      nullptr);
+}
+
+} // namespace

@@ -1,7 +1,198 @@
 #include "tools/check/host/CheckedDevice.h"
 
-namespace heddle::check {
+#include "tools/check/Reporter.h"
+#include "tools/check/host/CheckedEvent.h"
+#include "tools/check/host/CheckedQueue.h"
+#include "tools/check/host/Transfers.h"
 
-device::Device &checkDevice(device::Device &inner) { return inner; }
+#include <pthread.h>
+
+namespace heddle::check {
+namespace {
+
+std::mutex creationMutex;
+std::atomic<CheckedDevice *> lastDevice = nullptr;
+
+/// An allocation or a free conflicts with every access.
+std::vector<Touch> writingAll(const std::shared_ptr<Tracked> &object) {
+  if (!object)
+    return {};
+  Touch touch{object};
+  touch.bytes.at(static_cast<std::size_t>(Access::Write)) =
+      AddressSet::ofBox(object->begin(), {object->size}, {}, object->end());
+  return {std::move(touch)};
+}
+
+} // namespace
+
+CheckedDevice::CheckedDevice(device::Device &inner, device::Api api)
+    : objects(inner.memory(), inner.properties().memoryBytes), commands(objects, api), inner(inner),
+      ownMemory(inner, objects, commands),
+      ownVirtualMemory(inner.virtualMemory(), ownMemory, objects) {}
+
+CheckedDevice &CheckedDevice::create(device::Device &inner, device::Api api) {
+  // The reporter's own handlers for a fork are then older, so its lock is taken after ours.
+  std::ignore = reporter();
+  const std::scoped_lock held(creationMutex);
+  auto *const made = new CheckedDevice(inner, api);
+  made->previous = lastDevice.exchange(made);
+  if (made->previous == nullptr) {
+    const auto prepareFork = [] {
+      creationMutex.lock();
+      for (CheckedDevice *each = lastDevice; each != nullptr; each = each->previous)
+        each->commands.prepareFork();
+    };
+    const auto endFork = [] {
+      for (CheckedDevice *each = lastDevice; each != nullptr; each = each->previous)
+        each->commands.endFork();
+      creationMutex.unlock();
+    };
+    pthread_atfork(prepareFork, endFork, endFork);
+  }
+  return *made;
+}
+
+std::vector<CheckedDevice *> CheckedDevice::all() {
+  std::vector<CheckedDevice *> devices;
+  for (CheckedDevice *each = lastDevice; each != nullptr; each = each->previous)
+    if (!each->ownMemory.isForked())
+      devices.push_back(each);
+  return devices;
+}
+
+std::shared_ptr<device::LoadedModule>
+CheckedDevice::load(Module module, std::span<const device::HostVariable> hostVariables) {
+  std::shared_ptr<device::LoadedModule> loaded = inner.load(std::move(module), hostVariables);
+  objects.addVariables(loaded);
+  return loaded;
+}
+
+std::shared_ptr<device::Queue> CheckedDevice::createQueue() {
+  return std::make_shared<CheckedQueue>(inner.createQueue(), objects, commands);
+}
+
+std::shared_ptr<device::Gate> CheckedDevice::createGate() {
+  const std::shared_ptr<device::Gate> gate = inner.createGate();
+  Clock own;
+  return std::make_shared<CheckedBatch>(gate, commands.begin(own, Command::Kind::Gate));
+}
+
+void CheckedDevice::finish() {
+  commands.block(nullptr, [&] { inner.finish(); });
+  commands.learn(nullptr);
+  commands.guardMemory();
+}
+
+void CheckedDevice::reset() {
+  try {
+    finish();
+  } catch (const device::Failure &failure) {
+    if (!device::isFault(failure.status()))
+      throw;
+  }
+  reportLeaks(leaks(), "when the device was reset");
+  inner.reset();
+  commands.learn(nullptr);
+  ownMemory.reset();
+}
+
+std::vector<Leak> CheckedDevice::leaks() const {
+  if (inner.fault() != device::Status::Success)
+    return {};
+  std::vector<Leak> leaks = ownMemory.held();
+  for (const std::shared_ptr<Tracked> &block : objects.heapBlocks())
+    leaks.push_back({block->allocated, block->size});
+  return leaks;
+}
+
+void CheckedDevice::conclude() {
+  commands.conclude();
+  reportLeaks(leaks(), "at exit");
+  if (inner.fault() == device::Status::Success)
+    reportLeaks(ownVirtualMemory.held(), "at exit");
+}
+
+void CheckedDevice::allocateIn(device::Queue &queue, std::span<std::byte> bytes) {
+  Location allocated = hostLocation("allocated", countOf(bytes.size()));
+  ownMemory.hold(bytes, allocated);
+  static_cast<CheckedQueue &>(queue).insert(
+      Command::Kind::Allocation, "the allocation in another stream",
+      [this, bytes, allocated = std::move(allocated)](Commands::Ticket &ticket) {
+        ticket.end(writingAll(ownMemory.revive(bytes, allocated)));
+      });
+}
+
+void CheckedDevice::freeIn(device::Queue *queue, const void *address) {
+  Location freed = hostLocation("freed");
+  if (!ownMemory.giveUp(address, freed))
+    return;
+  const auto free = [this, address, freed = std::move(freed)](Commands::Ticket &ticket) {
+    const std::shared_ptr<Tracked> object = objects.wholeAt(address);
+    if (object == objects.hostMemory)
+      return;
+    objects.markFreed(*object, freed);
+    ticket.end(writingAll(object));
+  };
+  if (queue != nullptr)
+    return static_cast<CheckedQueue &>(*queue).insert(Command::Kind::Free,
+                                                      "the free in another stream", free);
+  Clock own;
+  free(*commands.begin(own, Command::Kind::Free, "the host"));
+}
+
+void CheckedDevice::disown(const void *address) {
+  std::ignore = ownMemory.giveUp(address, hostLocation("freed"));
+}
+
+void CheckedDevice::abandon(const void *address) {
+  const std::optional<Leak> leak =
+      ownMemory.giveUp(address, hostLocation("freed", "with its context"));
+  if (leak && inner.fault() == device::Status::Success)
+    reportLeaks({&*leak, 1}, "when the context ended");
+}
+
+void CheckedDevice::makeOpaque(const void *address) {
+  objects.makeAlwaysDefined(*objects.wholeAt(address));
+}
+
+void CheckedDevice::refuseFree(const void *address) {
+  if (!reporter().checks().memory)
+    return;
+  const std::shared_ptr<Tracked> object = objects.wholeAt(address);
+  const bool isAllocation = object->storage && object->base == address;
+  if (!isAllocation)
+    reportWrongFree(objects, address);
+  else if (const std::optional<Location> first = ownMemory.givenUpAt(address))
+    reportSecondFree(*object, *first);
+  else if (object->isFreed && !object->freed.role.empty())
+    reportSecondFree(*object, object->freed);
+}
+
+void CheckedDevice::refuseRange(const void *start, std::size_t offset, std::size_t bytes,
+                                std::size_t room) {
+  if (!reporter().checks().memory)
+    return;
+  std::shared_ptr<Tracked> object = objects.wholeAt(start);
+  if (object == objects.hostMemory && room == SIZE_MAX)
+    object = std::static_pointer_cast<Tracked>(objects.nearest(start));
+  if (!object)
+    return;
+  // The free may still be in its queue.
+  const std::optional<Location> freed =
+      object->isFreed ? object->freed : ownMemory.givenUpAt(start);
+  Tracked seen;
+  seen.base = room != SIZE_MAX ? static_cast<std::byte *>(const_cast<void *>(start)) : object->base;
+  seen.size = room != SIZE_MAX ? room : object->size;
+  seen.kind = object->kind;
+  seen.name = object->name;
+  seen.allocated = object->allocated;
+  if (freed && room == SIZE_MAX)
+    seen.markFreed(*freed);
+  reportBadRange(seen, addressOf(start) + offset, bytes, "the call is for", hostLocation("call"));
+}
+
+void CheckedDevice::startAfresh(device::Queue &queue) {
+  static_cast<CheckedQueue &>(queue).startAfresh();
+}
 
 } // namespace heddle::check

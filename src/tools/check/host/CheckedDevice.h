@@ -2,10 +2,61 @@
 
 #pragma once
 
-#include "device/Device.h"
+#include "tools/check/host/CheckedVirtualMemory.h"
 
 namespace heddle::check {
 
-[[nodiscard]] device::Device &checkDevice(device::Device &inner);
+/// It is never destroyed.
+class CheckedDevice final : public device::Device, device::Witness {
+public:
+  [[nodiscard]] static CheckedDevice &create(device::Device &inner, device::Api api);
+  /// Those of this process.
+  [[nodiscard]] static std::vector<CheckedDevice *> all();
+
+  const device::Properties &properties() const override { return inner.properties(); }
+  device::Memory &memory() override { return ownMemory; }
+  device::VirtualMemory &virtualMemory() override { return ownVirtualMemory; }
+  device::Witness *witness() override { return ownMemory.isForked() ? nullptr : this; }
+  device::SharedName share(const void *address) override { return ownMemory.share(address); }
+  std::shared_ptr<device::LoadedModule>
+  load(Module module, std::span<const device::HostVariable> hostVariables) override;
+  void validate(const device::Launch &launch) const override { inner.validate(launch); }
+  /// The code that it would compile has no probes, and would never run.
+  void prepare(const device::Launch &launch) override { inner.validate(launch); }
+  std::shared_ptr<device::Queue> createQueue() override;
+  std::shared_ptr<device::Gate> createGate() override;
+  void finish() override;
+  std::size_t limit(device::Limit limit) const override { return inner.limit(limit); }
+  void setLimit(device::Limit limit, std::size_t value) override { inner.setLimit(limit, value); }
+  device::Status fault() const noexcept override { return inner.fault(); }
+  void reset() override;
+
+  /// For the process's exit, once the program can free nothing more.
+  void conclude();
+
+  ObjectTable objects;
+  Commands commands;
+
+private:
+  CheckedDevice(device::Device &inner, device::Api api);
+
+  void allocateIn(device::Queue &queue, std::span<std::byte> bytes) override;
+  void freeIn(device::Queue *queue, const void *address) override;
+  void disown(const void *address) override;
+  void abandon(const void *address) override;
+  void makeOpaque(const void *address) override;
+  void refuseFree(const void *address) override;
+  void refuseRange(const void *start, std::size_t offset, std::size_t bytes,
+                   std::size_t room) override;
+  void startAfresh(device::Queue &queue) override;
+
+  /// What a reset would release. After a fault a program can free nothing, so there are none.
+  [[nodiscard]] std::vector<Leak> leaks() const;
+
+  device::Device &inner;
+  CheckedMemory ownMemory;
+  CheckedVirtualMemory ownVirtualMemory;
+  CheckedDevice *previous = nullptr;
+};
 
 } // namespace heddle::check
