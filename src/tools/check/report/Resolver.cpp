@@ -27,7 +27,7 @@ bool holdsAny(std::string_view text, Texts parts) {
 
 /// Whether it lies in Heddle's headers, CCCL, the standard library or the system.
 bool isLibrarys(const Frame &frame) {
-  if (frame.file.empty() || holdsAny(frame.function, {"__device_stub__"}) ||
+  if (frame.file.empty() || holdsAny(frame.function, {launchStubMark}) ||
       startsWithAny(frame.file,
                     {"/usr/include/", "/usr/lib/", "/usr/lib64/", "/lib/", "/lib64/"}) ||
       holdsAny(frame.file, {"/" HEDDLE_CUDA_HOME "/", "/include/c++/", "/lib/clang/"}))
@@ -80,7 +80,9 @@ Site Resolver::resolve(const Location &location, const Location *launch) {
   if (first == frames.end()) {
     site.frames = std::move(frames);
   } else {
-    if (first != frames.begin() && !holdsAny(first[-1].function, {"__device_stub__"}))
+    // The name of an API's own wrapper would only repeat the line.
+    if (first != frames.begin() && !holdsAny(first[-1].function, {launchStubMark}) &&
+        !startsWithAny(first[-1].function, {"cudaMalloc", "cudaMemcpy", "cudaLaunch"}))
       site.within = functionOf(first[-1]);
     std::remove_copy_if(first, frames.end(), std::back_inserter(site.frames), isLibrarys);
   }

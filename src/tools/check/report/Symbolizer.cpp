@@ -8,6 +8,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstring>
 #include <filesystem>
 #include <link.h>
 #include <span>
@@ -107,18 +108,43 @@ private:
     GElf_Sym symbol;
     const char *name =
         dwfl_module_addrinfo(module, address, &offset, &symbol, nullptr, nullptr, nullptr);
+    std::vector<Frame> frames = linesAt(address);
+    if (frames.empty())
+      return {{.function = name ? fmt::format("{}+{:#x}", bareName(name), offset + 1)
+                                : fmt::format("+{:#x}", address + 1 - bias),
+               .file = path}};
+    if (name)
+      frames.back().function = bareName(name);
+    if (frames.size() > 1 && isLaunchStub(frames.front()))
+      frames.front().function.insert(0, launchStubMark);
+    return frames;
+  }
+
+  /// Once it is inlined, the stub that launches a kernel has that kernel's name and line. But there
+  /// is always a copy with a symbol too.
+  bool isLaunchStub(const Frame &frame) {
+    const std::string mark =
+        std::string(launchStubMark) + frame.function.substr(0, frame.function.find('<'));
+    for (int index = 0, count = dwfl_module_getsymtab(module); index < count; ++index) {
+      GElf_Sym symbol;
+      GElf_Addr address = 0;
+      const char *name =
+          dwfl_module_getsym_info(module, index, &symbol, &address, nullptr, nullptr, nullptr);
+      if (name && std::strstr(name, mark.c_str()))
+        if (const std::vector stub = linesAt(address); !stub.empty() && stub[0].line == frame.line)
+          return true;
+    }
+    return false;
+  }
+
+  std::vector<Frame> linesAt(Dwarf_Addr address) {
     // Clang writes no index of addresses, so each unit is asked.
     Dwarf_Addr unitBias = 0;
     for (Dwarf_Die *unit = nullptr; (unit = dwfl_module_nextcu(module, unit, &unitBias));)
       if (dwarf_haspc(unit, address - unitBias) == 1)
-        if (std::vector frames = linesAt(*unit, address - unitBias); !frames.empty()) {
-          if (name)
-            frames.back().function = bareName(name);
+        if (std::vector frames = linesAt(*unit, address - unitBias); !frames.empty())
           return frames;
-        }
-    return {{.function = name ? fmt::format("{}+{:#x}", bareName(name), offset + 1)
-                              : fmt::format("+{:#x}", address + 1 - bias),
-             .file = path}};
+    return {};
   }
 
   static std::vector<Frame> linesAt(Dwarf_Die &unit, Dwarf_Addr address) {

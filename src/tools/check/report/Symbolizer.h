@@ -9,6 +9,9 @@
 
 namespace heddle::check {
 
+/// In the name of the host's function that clang writes to launch a kernel.
+inline constexpr std::string_view launchStubMark = "__device_stub__";
+
 /// The symbol of "void n::f<int>(int) const" gives "n::f<int>".
 [[nodiscard]] std::string bareName(std::string_view symbol);
 
