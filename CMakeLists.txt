@@ -33,6 +33,7 @@ add_subdirectory(src/frontend/opencl)
 add_subdirectory(src/frontend/spirv)
 add_subdirectory(src/compiler)
 
+add_subdirectory(src/debugger)
 add_subdirectory(src/cli)
 
 include(cmake/Install.cmake)

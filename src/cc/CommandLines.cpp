@@ -2,6 +2,7 @@
 
 #include "support/Digest.h"
 #include "support/Installation.h"
+#include "support/Process.h"
 #include "support/Text.h"
 
 #include <fmt/core.h>
@@ -141,6 +142,13 @@ Words deviceCommand(const Options &options) {
             "-fno-strict-aliasing"};
   if (options.flushDenormals.value_or(options.fastMath))
     command.emplace_back("-fgpu-flush-denormals-to-zero");
+  // What a program compiles under a debugger may be in no file by the time that it runs.
+  const bool isDebugged = environmentVariable("HEDDLE_DEBUG") == "1";
+  if (isDebugged)
+    command = command + Words{"-g", "-Xclang", "-gembed-source"};
+  // No other unit would describe a class for device code.
+  if (isDebugged || options.deviceDebug)
+    command = command + Words{"-Xclang", "-debug-info-kind=standalone"};
   return command;
 }
 

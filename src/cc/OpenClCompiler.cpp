@@ -82,6 +82,8 @@ Words flagsFor(const BuildOptions &options) {
   // Programs were written for drivers whose older clang only warned of careless conversions.
   if (std::ranges::count(options.compilerArguments, "-Werror") == 0)
     flags = flags + Words{"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"};
+  if (Settings::fromEnvironment().debug)
+    flags = flags + Words{"-debug-info-kind=limited", "-gembed-source"};
   return flags + featureFlags() + options.compilerArguments;
 }
 

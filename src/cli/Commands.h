@@ -18,6 +18,17 @@ void compileCommand(const std::vector<std::string> &arguments);
 [[noreturn]] void runCommand(const Settings &settings, const std::vector<std::string> &command,
                              const std::vector<std::string> &compilerArguments);
 
+struct Debugger {
+  std::string program = "gdb";
+  std::vector<std::string> arguments;
+  bool checks = false;
+};
+
+/// Becomes the debugger. The last two are as for runCommand.
+[[noreturn]] void debugCommand(const Settings &settings, const Debugger &debugger,
+                               const std::vector<std::string> &command,
+                               std::vector<std::string> compilerArguments);
+
 void envCommand(bool plain);
 
 /// The options of `heddle check` that are for the command itself, and so have no variable.

@@ -141,6 +141,52 @@ void run(const Arguments &arguments) {
     runCommand(checkedSettings(), target->command, target->compilerArguments);
 }
 
+void debug(const Arguments &arguments) {
+  CLI::App app("Runs TARGET under gdb, which shows its kernels' lines, variables and threads.\n"
+               "In gdb, `help gpu` lists the commands for GPU threads.",
+               "heddle debug");
+  app.footer("Examples:\n"
+             "  heddle debug app.cu\n"
+             "  heddle debug --batch -ex 'break app.cu:12 if threadIdx.x == 3' -ex run \\\n"
+             "    -ex 'info locals' ./app\n"
+             "  heddle debug --check -ex run python3 blur.py");
+  Debugger debugger;
+  const auto pass = [&](const char *name, const char *valueName, const char *help, bool keepName) {
+    app.add_option(name)
+        ->description(help)
+        ->each([=, &debugger](const std::string &value) {
+          if (keepName)
+            debugger.arguments.emplace_back(name);
+          debugger.arguments.push_back(value);
+        })
+        ->trigger_on_parse() // gdb heeds their order.
+        ->type_name(valueName)
+        ->take_all()
+        ->group("For gdb");
+  };
+  pass("--ex", "COMMAND", "Have gdb run the command; also -ex", true);
+  pass("-x", "FILE", "Have gdb run the file's commands", true);
+  pass("--gdb-arg", "ARGUMENT", "Any other argument of gdb", false);
+  app.add_flag_callback(
+         "--batch", [&] { debugger.arguments.emplace_back("--batch"); }, "End after those commands")
+      ->group("For gdb");
+  app.add_option("--gdb", debugger.program, "The gdb to start")
+      ->type_name("PROGRAM")
+      ->group("For gdb");
+  app.add_flag("--check", debugger.checks,
+               "Check as `heddle check` does, and stop at each finding");
+
+  // CLI11 gives a long option two dashes. The program's own arguments stay as they are.
+  Arguments spelt = arguments;
+  for (std::string &argument : spelt)
+    if (argument == "-ex" || argument == "-batch")
+      argument.insert(0, "-");
+  if (const std::optional<Target> target = parseTarget(app, spelt))
+    debugCommand(checkedSettings(), debugger,
+                 {arguments.end() - std::ssize(target->command), arguments.end()},
+                 target->compilerArguments);
+}
+
 void env(const Arguments &arguments) {
   CLI::App app("Prints the exports that make Heddle a shell's CUDA and OpenCL.", "heddle env");
   app.footer("Examples:\n"
@@ -205,6 +251,8 @@ struct Command {
 constexpr auto commands = std::to_array<Command>({
     {"run", "[OPTIONS] TARGET [ARGS...]", "Run a CUDA source or a GPU program", run},
     {"check", "[OPTIONS] TARGET [ARGS...]", "Run it and report its bugs", check},
+    {"debug", "[OPTIONS] TARGET [ARGS...]", "Run it under gdb, with kernels' lines and variables",
+     debug},
     {"cc", "NVCC-ARGUMENTS...", "Compile and link CUDA C++, as nvcc would", ccCommand},
     {"compile", "[OPTIONS] FILE [-o OUT]", "Check a kernel, or compile it ahead of time",
      compileCommand},

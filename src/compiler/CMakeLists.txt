@@ -78,6 +78,15 @@ heddle_llvm_component(heddle-passes
     cpu/vector/WidenMemory.cpp
     cpu/vector/WidenWarpOperations.cpp
     cpu/vector/Widener.cpp
+    debug/DescribeProgram.cpp
+    debug/ExportSources.cpp
+    debug/HomeVariables.cpp
+    debug/KeepAsWritten.cpp
+    debug/LocateVariables.cpp
+    debug/PlacePtxInSource.cpp
+    debug/PollCautiously.cpp
+    debug/SeparateLines.cpp
+    debug/TrackThreads.cpp
     nvptx/LowerOperations.cpp
     nvptx/Pipeline.cpp
     nvptx/PrepareSymbols.cpp

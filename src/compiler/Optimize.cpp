@@ -17,6 +17,8 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+constexpr StringLiteral debuggerMark = "heddle.for.debugger";
+
 /// Whether it steps through powers of two, as trees and butterflies do. Unrolled, their distances
 /// are constants, and accesses have shapes.
 bool halvesOrDoubles(const Loop &loop) {
@@ -156,7 +158,18 @@ bool isFromHost(const Value *value) {
          isa<Argument>(getUnderlyingObject(load->getPointerOperand()));
 }
 
+void markForDebugger(llvm::Module &code) { code.getOrInsertNamedMetadata(debuggerMark); }
+
+bool isAsWritten(const Function &function) {
+  return function.getSubprogram() && function.getParent()->getNamedMetadata(debuggerMark);
+}
+
 void optimizeForGpu(Function &function, StringRef passes) {
+  if (!isAsWritten(function))
+    transformForGpu(function, passes);
+}
+
+void transformForGpu(Function &function, StringRef passes) {
   run(function, passes, TargetIRAnalysis([](const Function &subject) {
         return TargetTransformInfo(std::make_unique<GpuTarget>(subject.getDataLayout()));
       }));

@@ -6,6 +6,7 @@
 
 namespace llvm {
 class Function;
+class Module;
 class TargetMachine;
 class Value;
 } // namespace llvm
@@ -22,7 +23,14 @@ inline constexpr llvm::StringLiteral simplifyThread =
 
 /// `passes` is a function pipeline in the syntax of `opt -passes`. The target is a GPU whose
 /// branches diverge, so no pass moves or copies a barrier or a warp operation.
+void transformForGpu(llvm::Function &function, llvm::StringRef passes);
+/// The same for passes that code can do without. They leave out a function that isAsWritten.
 void optimizeForGpu(llvm::Function &function, llvm::StringRef passes);
+
+/// From now on, its functions that have debug information are for a debugger to show.
+void markForDebugger(llvm::Module &code);
+/// Whether it is such a function, which must keep its frame, its variables and its lines' order.
+[[nodiscard]] bool isAsWritten(const llvm::Function &function);
 
 /// The same, for code in which threads are already lanes, loops or fibers.
 void optimizeForCpu(llvm::Function &function, llvm::StringRef passes, llvm::TargetMachine &machine);

@@ -1,6 +1,7 @@
 #include "compiler/Prepare.h"
 
 #include "compiler/Optimize.h"
+#include "compiler/debug/Debugging.h"
 #include "frontend/cuda/LowerCuda.h"
 #include "kernel/SubGroups.h"
 #include "support/Error.h"
@@ -41,7 +42,16 @@ void settleRounding(Stages &stages, ArrayRef<Function *> roots) {
   stages.run("fuse-products", fuseProducts);
 }
 
-Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName) {
+Function &prepareForDebugger(Stages &stages, Function &kernel) {
+  Function &entry = keepAsWritten(kernel);
+  stages.check("keep-as-written");
+  stages.run("place-ptx-in-source", placePtxInSource);
+  stages.run("home-variables", homeVariables);
+  return entry;
+}
+
+Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName,
+                        bool forDebugger) {
   const KernelDescription *description = module.findKernel(kernelName);
   if (!description)
     internalError(fmt::format("the module has no kernel '{}'", kernelName));
@@ -50,7 +60,8 @@ Function &prepareKernel(Stages &stages, const Module &module, std::string_view k
 
   settleSubGroupSize(source);
   translate(stages, module.language);
-  Function &kernel = unpackArguments(source, *description);
+  Function &kernel =
+      unpackArguments(forDebugger ? prepareForDebugger(stages, source) : source, *description);
   stages.reached("kernel");
 
   // Products fuse before the block's shape is known, so that it has no say in the rounding.

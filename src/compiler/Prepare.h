@@ -14,7 +14,11 @@ void translate(Stages &stages, Module::Language language, Linking linking = Link
 /// Inlines all that it can into `roots`, drops what they do not reach, and fuses products.
 void settleRounding(Stages &stages, llvm::ArrayRef<llvm::Function *> roots);
 
+/// Keeps the user's functions as they now are. Returns the function that takes the kernel's place.
+llvm::Function &prepareForDebugger(Stages &stages, llvm::Function &kernel);
+
 /// Cuts the code down to one kernel in the kernel form, inlined, and with its rounding settled.
-llvm::Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName);
+llvm::Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName,
+                              bool forDebugger = false);
 
 } // namespace heddle

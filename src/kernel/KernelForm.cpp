@@ -1,5 +1,7 @@
 #include "kernel/KernelForm.h"
 
+#include "kernel/UsersCode.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
@@ -130,12 +132,6 @@ Function *declare(llvm::Module &code, const Row &row, StringRef symbol, ArrayRef
   return function;
 }
 
-/// Heddle's headers and the C++ library's: a report on a line inside them helps nobody.
-bool isSystemHeader(StringRef path) {
-  return path.contains("heddle/cuda/include/") || path.contains("/include/c++/") ||
-         path.contains("/lib/clang/");
-}
-
 } // namespace
 
 Effects effectsOf(Operation operation) { return rowOf(operation).effects; }
@@ -243,12 +239,9 @@ void replaceInstruction(Instruction &instruction, Value *value) {
 }
 
 SourcePlace placeOf(const Instruction &instruction) {
-  const DILocation *location = instruction.getDebugLoc().get();
-  if (!location)
+  if (!instruction.getDebugLoc())
     return {};
-  while (location->getInlinedAt() &&
-         (location->getLine() == 0 || isSystemHeader(location->getFilename())))
-    location = location->getInlinedAt();
+  const DILocation *location = usersLocation(instruction.getDebugLoc());
   return {location->getFilename().str(), location->getLine(), location->getColumn()};
 }
 

@@ -30,9 +30,16 @@ std::vector<std::string_view> textsOf(const Module &module) {
   return texts;
 }
 
+Digest keyOfOrigin(std::string_view ptx) {
+  return DigestBuilder().add("origin of ptx").add(compilerIdentity()).add(ptx).finish();
+}
+
 Module compilePtx(const std::vector<std::string_view> &texts) {
   const Settings settings = Settings::fromEnvironment();
   const DiskCache cache(settings.cacheDirectory, settings.cacheBytes);
+  if (settings.debug && texts.size() == 1)
+    if (const auto origin = cache.read(keyOfOrigin(texts.front())))
+      return readContainer(*origin);
   DigestBuilder key;
   key.add("ptx").add(compilerIdentity());
   for (const std::string_view text : texts)
@@ -79,6 +86,12 @@ Module readCode(std::string_view code) {
     return compilePtx({ptxText(code)});
   Module module = readContainer(code);
   return module.language == Module::Language::Ptx ? compilePtx(textsOf(module)) : std::move(module);
+}
+
+void noteOriginOfPtx(std::string_view ptx, const Module &origin) {
+  if (const Settings settings = Settings::fromEnvironment(); settings.debug)
+    DiskCache(settings.cacheDirectory, settings.cacheBytes)
+        .write(keyOfOrigin(ptx), writeContainer(origin));
 }
 
 std::string containerOfPtx(const std::vector<std::string> &texts) {

@@ -15,6 +15,7 @@
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
+#include "compiler/debug/Debugging.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/KernelForm.h"
 
@@ -218,6 +219,15 @@ private:
         {"expand-high-products", each(expandHighProducts, machine)},
         {"use-range-instructions", each(useRangeInstructions, machine)},
         {"split-shuffles", each(splitShuffles, machine)},
+        {"keep-as-written", [this] { current = &keepAsWritten(kernel()); }},
+        {"place-ptx-in-source", each(placePtxInSource)},
+        {"home-variables", each(homeVariables)},
+        {"poll-cautiously", each(pollCautiously)},
+        {"locate-variables", [this] { variables = locateVariables(*code, module); }},
+        {"track-threads", [this] { current = &trackThreads(kernel()); }},
+        {"separate-lines", each(separateLines)},
+        {"describe-program", [this] { describeProgram(*code, variables); }},
+        {"print-module", [this] { outs() << *code; }},
         {"simplify", each([](Function &function) { optimizeForGpu(function, simplifyThread); })},
         // Folds constants and drops what is unused, so that a test sees only what counts.
         {"fold", each([](Function &function) {
@@ -249,6 +259,7 @@ private:
   std::string kernelName;
   Function *current;
   Module module;
+  std::vector<LocatedVariable> variables;
 };
 
 void runFile(const std::string &path, const Options &options) {

@@ -4,6 +4,7 @@
 #include "cc/CommandLines.h"
 #include "module/CompilerLibrary.h"
 #include "module/Container.h"
+#include "module/DeviceCode.h"
 #include "support/Error.h"
 #include "support/UsageError.h"
 
@@ -88,8 +89,10 @@ std::string logOf(Program &program) { return program.log + '\0'; }
 std::string ptxOf(Program &program) {
   if (!program.result)
     return {'\0'};
-  if (program.result->ptx.empty())
+  if (program.result->ptx.empty()) {
     program.result->ptx = loadCompiler().emitPtx(program.result->module);
+    noteOriginOfPtx(program.result->ptx, program.result->module);
+  }
   return program.result->ptx + '\0';
 }
 

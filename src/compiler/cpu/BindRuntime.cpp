@@ -14,6 +14,7 @@
 // Pointers keep their address spaces, which tell that they do not alias. In every space a pointer
 // is the host's address; only as an integer is it an offset in its window.
 
+#include "compiler/Optimize.h"
 #include "compiler/cpu/ContextBuilder.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/FlatAddresses.h"
@@ -290,7 +291,8 @@ void bindScope(Instruction &instruction) {
 
 Function &bindRuntime(Function &kernel, const Module &module) {
   llvm::Module &code = *kernel.getParent();
-  StripDebugInfo(code);
+  if (none_of(code, isAsWritten))
+    StripDebugInfo(code);
   Function &entry = passContext(kernel);
   bindVariables(code, module);
 

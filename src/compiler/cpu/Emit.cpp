@@ -1,5 +1,6 @@
 // Makes the object file that KernelAbi.h describes.
 
+#include "compiler/Optimize.h"
 #include "compiler/cpu/Lowering.h"
 #include "kernel/KernelForm.h"
 #include "support/Error.h"
@@ -94,7 +95,7 @@ void exportImage(Function &kernel, const ImageFacts &facts) {
 
   Constant *fields = ConstantStruct::getAnon(
       {&kernel, builder.CreateGlobalString(facts.explanation, "explanation"),
-       builder.getInt64(boundStack(code, facts.provisional)),
+       builder.getInt64(boundStack(code, facts.provisional || any_of(code, isAsWritten))),
        builder.getInt32(static_cast<unsigned>(facts.unit)),
        builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(facts.polls ? 1 : 0),
        builder.getInt32(facts.enqueues ? 1 : 0), listOf(builder, facts.alternatives),

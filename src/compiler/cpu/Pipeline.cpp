@@ -7,6 +7,7 @@
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
+#include "compiler/debug/Debugging.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/KernelForm.h"
 
@@ -124,7 +125,7 @@ private:
 };
 
 std::optional<std::string> Pipeline::run(std::string_view kernelName) {
-  kernel = &prepareKernel(stages, module, kernelName);
+  kernel = &prepareKernel(stages, module, kernelName, variant.debug);
   simplifyThreads();
   canonicalize();
   chooseEngine();
@@ -136,12 +137,20 @@ std::optional<std::string> Pipeline::run(std::string_view kernelName) {
     stages.reached("canonical");
   }
 
+  const auto variables =
+      variant.debug ? locateVariables(code, module) : std::vector<LocatedVariable>();
   kernel = &bindRuntime(*kernel, module);
   machine.adopt(code);
   stages.check("bind-runtime");
   if (isVector && !buildBlock())
     return std::nullopt;
   stages.run("bind-remainder", bindRemainder);
+  if (variant.debug) {
+    kernel = &trackThreads(*kernel);
+    stages.run("separate-lines", separateLines);
+    describeProgram(code, variables);
+    machine.adopt(code);
+  }
   stages.reached("block");
 
   if (isVector) {
@@ -150,7 +159,8 @@ std::optional<std::string> Pipeline::run(std::string_view kernelName) {
                [&](Function &function) { expandGathers(function, machine, choices); });
     stages.run("split-vectors", [&](Function &function) { splitVectors(function, machine); });
   }
-  stages.run("outline-pieces", [](Function &function) { outlinePieces(function); });
+  if (!variant.debug)
+    stages.run("outline-pieces", [](Function &function) { outlinePieces(function); });
   if (isVector && !isQuick)
     optimizeBlock();
   return emit();
@@ -218,8 +228,9 @@ void Pipeline::chooseEngine() {
     remarks.push_back(*hazard);
   isVector = variant.engine != Engine::Reference && !hazard;
 
-  stages.run("insert-polls",
-             [&](Function &function) { facts.polls |= insertPolls(function, !isVector); });
+  stages.run("insert-polls", [&](Function &function) {
+    facts.polls |= variant.debug ? pollCautiously(function) : insertPolls(function, !isVector);
+  });
   needsFibers |= facts.polls || variant.scheduleWarps || hasBarrierUnderCall(*kernel);
   facts.enqueues = any_of(definedFunctions(code), [](Function *function) {
     return !callsOf(*function, Operation::Enqueue).empty() ||
@@ -305,7 +316,7 @@ std::string Pipeline::emit() {
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);
 
-  if (isQuick)
+  if (isQuick || variant.debug)
     machine.target().setOptLevel(CodeGenOptLevel::None);
   if (stages.shows("assembly"))
     stages.show("assembly", emitCode(*CloneModule(code), machine, CodeGenFileType::AssemblyFile));

@@ -217,12 +217,13 @@ std::string pathOfLoaded(const char *soname, const char *function) {
 }
 
 /// What a CPU has no instruction for, such as fma on an old one, becomes a call of one of these.
+/// The last is the dynamic linker, for the thread-local variable of code for a debugger.
 /// They are found as the compiler is loaded: later, a thread that waits for a kernel may be holding
 /// the dynamic linker's lock.
 // NOLINTNEXTLINE(bugprone-throwing-static-initialization)
-const std::array systemLibraries{pathOfLoaded(LIBM_SO, "fma"),
-                                 pathOfLoaded(LIBGCC_S_SO, "_Unwind_Resume"),
-                                 pathOfLoaded(LIBC_SO, "memcpy")};
+const std::array systemLibraries{
+    pathOfLoaded(LIBM_SO, "fma"), pathOfLoaded(LIBGCC_S_SO, "_Unwind_Resume"),
+    pathOfLoaded(LIBC_SO, "memcpy"), pathOfLoaded(LIBC_SO, "__tls_get_addr")};
 
 } // namespace
 
@@ -235,7 +236,7 @@ std::string linkSharedObject(StringRef object) {
   const ProcessResult result =
       runProcess({installation::linkerPath(), "-shared", "--threads=1", "--eh-frame-hdr", "-z",
                   "now", "-z", "defs", "-o", "-", input.procPath(), "--as-needed",
-                  systemLibraries[0], systemLibraries[1], systemLibraries[2]});
+                  systemLibraries[0], systemLibraries[1], systemLibraries[2], systemLibraries[3]});
   if (result.status != 0 || identify_magic(result.output) != file_magic::elf_shared_object)
     internalError("a kernel does not link: " + result.output);
   return result.output;

@@ -39,8 +39,15 @@ void keepOnlyLines(llvm::Module &code) {
     return;
   code.getOrInsertNamedMetadata("llvm.dbg.cu")->clearOperands();
   DIBuilder builder(code);
+  // `.file` has no room for a source's text.
+  const auto withoutText = [&](const DIScope *scope) {
+    return builder.createFile(scope->getFilename(), scope->getDirectory());
+  };
+  for (DIScope *scope : concat<DIScope *>(found.scopes(), found.subprograms()))
+    if (isa<DILocalScope>(scope) && scope->getSource())
+      scope->replaceOperandWith(0, withoutText(scope));
   DICompileUnit *unit = builder.createCompileUnit(
-      dwarf::DW_LANG_C_plus_plus, (*found.compile_units().begin())->getFile(), "heddle", true, "",
+      dwarf::DW_LANG_C_plus_plus, withoutText(*found.compile_units().begin()), "heddle", true, "",
       0, "", DICompileUnit::DebugDirectivesOnly);
   for (DISubprogram *subprogram : found.subprograms())
     if (subprogram->isDefinition())

@@ -28,7 +28,7 @@ void canonicalizeControlFlow(Function &function) {
     }
   }
   removeUnreachableBlocks(function);
-  optimizeForGpu(function, "lower-switch,mergereturn,fix-irreducible,loop-simplify");
+  transformForGpu(function, "lower-switch,mergereturn,fix-irreducible,loop-simplify");
 
   for (BasicBlock &block : function) {
     auto *branch = dyn_cast<BranchInst>(block.getTerminator());
@@ -40,7 +40,7 @@ void canonicalizeControlFlow(Function &function) {
   LoopInfo loops(dominators);
   for (Loop *loop : loops.getLoopsInPreorder())
     SplitBlockPredecessors(loop->getHeader(), loop->getLoopLatch(), ".again", &dominators, &loops);
-  optimizeForGpu(function, "lcssa");
+  transformForGpu(function, "lcssa");
 }
 
 } // namespace heddle

@@ -85,7 +85,8 @@ void inlineCalls(ArrayRef<Function *> roots) {
   SmallPtrSet<Function *, 16> waiting;
   for (Function *function : leavesFirst) {
     function->removeFnAttr(Attribute::OptimizeNone);
-    const bool mayInline = !isRoot.contains(function) && function->doesNotRecurse();
+    const bool mayInline =
+        !isRoot.contains(function) && function->doesNotRecurse() && !isAsWritten(*function);
     if (mayInline && function->hasOneUse() && !function->hasFnAttribute(Attribute::NoInline))
       waiting.insert(function);
     else

@@ -21,6 +21,8 @@ namespace heddle {
 
 void rotateLoops(Function &function) {
   constexpr unsigned maxHeaderSize = 16; // As in LLVM's pass.
+  if (isAsWritten(function))
+    return;
   optimizeForGpu(function, "loop-simplify,lcssa");
   LoopInfo loops{DominatorTree(function)};
   const TargetTransformInfo target(function.getDataLayout());

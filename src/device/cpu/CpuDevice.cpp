@@ -22,7 +22,11 @@ CpuDevice::CpuDevice(Settings deviceSettings, Properties properties,
                      std::unique_ptr<KernelLoader> loader)
     : settings(std::move(deviceSettings)), ownProperties(std::move(properties)),
       loader(std::move(loader)), ownMemory(health, ownProperties.memoryBytes),
-      scheduler(health, output, settings.threads) {}
+      // A debugger's step belongs to one of the host's threads, so a block should stay on its
+      // worker.
+      scheduler(health, output, settings.threads, !settings.debug) {
+  output.holdsText = !settings.debug;
+}
 
 std::shared_ptr<LoadedModule> CpuDevice::load(Module module,
                                               std::span<const HostVariable> hostVariables) {

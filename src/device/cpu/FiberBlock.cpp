@@ -37,6 +37,7 @@ void FiberBlock::begin() {
     warp.meetings.clear();
     warp.arriving = 0;
   }
+  workspace.forgetThreads();
   freedStacks.clear();
   stacksTaken = 0;
   atBarrier = 0;

@@ -19,7 +19,7 @@ public:
     const std::scoped_lock held(mutex);
     pending += text;
     hasText = true;
-    if (pending.size() > capacity)
+    if (!holdsText || pending.size() > capacity)
       write();
   }
 
@@ -31,6 +31,7 @@ public:
   }
 
   std::atomic<std::size_t> capacity = defaultCapacity;
+  bool holdsText = true; ///< If not, as under a debugger, each text is written as it comes.
 
 private:
   void write() {

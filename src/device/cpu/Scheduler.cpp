@@ -45,8 +45,8 @@ void cross(Timeline &timeline, Scope &scope) {
 
 } // namespace
 
-Scheduler::Scheduler(Health &health, PrintBuffer &output, unsigned workerCount)
-    : health(health), output(output),
+Scheduler::Scheduler(Health &health, PrintBuffer &output, unsigned workerCount, bool hostHelps)
+    : health(health), output(output), hostHelps(hostHelps),
       pool(mutex, workerCount, [this](Task &task) { onEnd(static_cast<Timeline &>(task)); }) {}
 
 Scheduler::~Scheduler() {
@@ -181,7 +181,7 @@ void Scheduler::waitAnywhere(const Point &point) {
   if (hasReached(point))
     return;
   Timeline &timeline = *point.timeline;
-  const bool canHelp = FaultHandler::prepareThread();
+  const bool canHelp = hostHelps && FaultHandler::prepareThread();
 
   Lock lock(mutex);
   Invitation::Guest guest;

@@ -73,7 +73,7 @@ inline bool Point::isReached() const {
 
 class Scheduler {
 public:
-  Scheduler(Health &health, PrintBuffer &output, unsigned workerCount);
+  Scheduler(Health &health, PrintBuffer &output, unsigned workerCount, bool hostHelps);
   /// Waits for every command.
   ~Scheduler();
 
@@ -118,6 +118,7 @@ private:
 
   Health &health;
   PrintBuffer &output;
+  const bool hostHelps; ///< Whether a thread that waits may run jobs.
 
   PoolMutex mutex;
   std::condition_variable_any progress;

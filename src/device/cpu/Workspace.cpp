@@ -10,6 +10,11 @@
 #include <csignal>
 #include <mutex>
 
+/// Where a debugger stops for a kernel's fault, on the stack of the thread that has it.
+extern "C" [[gnu::noinline]] void heddle_kernel_fault(const char *message) {
+  asm volatile("" : : "r"(message));
+}
+
 namespace heddle::device::cpu {
 namespace {
 
@@ -25,13 +30,14 @@ bool raiseAndAnnounce(const LaunchPlan &plan, Status fault) {
   return plan.health.raise(fault);
 }
 
-} // namespace
-namespace {
-
-// The windows' mapping: a guard, the arguments, a guard, shared memory, a guard.
+// The windows' mapping: a guard, the arguments and a debugger's records, a guard, shared memory, a
+// guard.
 constexpr std::size_t guardBytes = 16 * mebibyte;
 constexpr std::size_t argumentOffset = granule;
-constexpr std::size_t sharedOffset = argumentOffset + granule + guardBytes;
+constexpr std::size_t recordOffset = argumentOffset + granule;
+constexpr std::size_t recordBytes = 2 * granule;
+constexpr std::size_t sharedOffset = recordOffset + recordBytes + guardBytes;
+static_assert(abi::maxThreadsPerBlock * sizeof(abi::DebugThread) <= recordBytes);
 static_assert(maxArgumentBytes <= granule && abi::sharedWindowBytes % granule == 0 &&
               abi::sharedSlackBytes % granule == 0);
 
@@ -41,7 +47,8 @@ constexpr std::size_t argumentStagger = 3 * abi::windowAlignment;
 } // namespace
 
 Workspace::Workspace() : windows(sharedOffset + abi::sharedWindowBytes + guardBytes) {
-  Mapping::open(windows.bytes().subspan(argumentOffset, granule));
+  Mapping::open(windows.bytes().subspan(argumentOffset, granule + recordBytes));
+  ownContext.records.threads = reinterpret_cast<abi::DebugThread *>(&windows.bytes()[recordOffset]);
   Mapping::open(windows.bytes().subspan(sharedOffset - abi::sharedSlackBytes,
                                         abi::sharedSlackBytes + abi::sharedWindowBytes));
 }
@@ -89,6 +96,7 @@ void Workspace::selectBlock(std::uint64_t number) {
 }
 
 void Workspace::fail(Status status, const void *address) {
+  heddle_kernel_fault(Failure(status).what());
   fault = status;
   faultAddress = address;
   running->end();

@@ -9,6 +9,7 @@
 #include "device/cpu/LaunchPlan.h"
 #include "device/cpu/Stacks.h"
 #include "device/cpu/Tallies.h"
+#include "module/DebugAbi.h"
 
 #include <array>
 #include <memory>
@@ -45,6 +46,9 @@ public:
     ++ownContext.blockId[2];
   }
 
+  /// Makes what a debugger knows of the last block's threads stale.
+  void forgetThreads() { ++ownContext.records.blockSerial; }
+
   /// Runs `fiber` until it suspends or ends. Returns false if it faulted, which the device then
   /// knows.
   bool run(Fiber &fiber) {
@@ -73,7 +77,7 @@ public:
   [[nodiscard]] std::string &scratchText();
 
 private:
-  struct OwnedContext : abi::BlockContext {
+  struct OwnedContext : abi::DebugContext {
     Workspace *owner;
   };
 

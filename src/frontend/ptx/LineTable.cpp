@@ -10,7 +10,9 @@ namespace heddle::ptx {
 
 LineTable::LineTable(llvm::Module &code, const Source &source, const SourceFiles &files)
     : source(source), files(files), builder(code),
-      ptxFile(builder.createFile(source.place.file, "")) {
+      // Where it names no source, a debugger shows the text itself.
+      ptxFile(builder.createFile(source.place.file, "", std::nullopt,
+                                 files.empty() ? std::optional(source.text) : std::nullopt)) {
   for (StringRef rest = source.text; !rest.empty(); rest = rest.split('\n').second)
     lineStarts.push_back(rest.begin());
   builder.createCompileUnit(llvm::dwarf::DW_LANG_C, ptxFile, "heddle", true, "", 0, "",
