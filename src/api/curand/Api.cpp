@@ -1,5 +1,6 @@
 // cuRAND's host API.
 
+#include "api/cudacore/Allocation.h"
 #include "api/cudacore/MathLibrary.h"
 #include "api/curand/Directions.h"
 #include "api/curand/Sequence.h"
@@ -250,15 +251,19 @@ curandStatus_t curandCreatePoissonDistribution(double lambda,
   return randomEntry([&] {
     require(distribution != nullptr, CURAND_STATUS_NOT_INITIALIZED);
     require(lambda > 0 && lambda <= 400000);
-    *distribution = new curandDiscreteDistribution_st{lambda};
+    void *place = library::usableContext().allocate(sizeof **distribution,
+                                                    heddle::device::MemoryKind::Managed, 0);
+    *distribution = new (place) curandDiscreteDistribution_st{lambda};
   });
 }
 
 curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distribution) {
   return randomEntry([&] {
     require(distribution != nullptr, CURAND_STATUS_NOT_INITIALIZED);
-    heddle::cuda::Context::current().device.finish(); // A kernel may be using it.
-    delete distribution;
+    heddle::cuda::Context &context = library::usableContext();
+    // A reset of the device has freed it.
+    if (context.device.memory().find(distribution))
+      release(context, distribution, {heddle::device::MemoryKind::Managed}, nullptr);
   });
 }
 

@@ -4,6 +4,14 @@
 #include <ranges>
 
 namespace heddle::opencl::api {
+namespace {
+
+/// For a command that is then retired. That may destroy objects, and so call the program.
+bool hasEnded(const Submission &command) {
+  return Object::areEndsWatched() ? command.batch->isReached() : command.batch->peekReached();
+}
+
+} // namespace
 
 Backlog::~Backlog() {
   if (isForked())
@@ -40,7 +48,7 @@ void Backlog::retire(bool thorough) {
   std::vector<std::shared_ptr<Submission>> ended;
   const bool isWitnessed = theDevice().witness() != nullptr;
   const auto take = [&](const Item &item) {
-    if (!item.command->batch->peekReached())
+    if (!hasEnded(*item.command))
       return false;
     if (isWitnessed)
       past->waitFor(*item.command->batch);
@@ -72,7 +80,7 @@ void Backlog::retirePromptly() {
     }
   }
   for (const std::shared_ptr<Submission> &command : unwatched)
-    if (command->batch->peekReached())
+    if (hasEnded(*command))
       command->retire();
     else
       callAfter(std::array<std::shared_ptr<device::Event>, 1>{command->batch},

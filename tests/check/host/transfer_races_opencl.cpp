@@ -2,6 +2,7 @@
 
 #include "opencl.h"
 
+#include <atomic>
 #include <initializer_list>
 #include <unistd.h>
 
@@ -64,13 +65,26 @@ void mapsWithoutBlocking(const OpenCl &cl) {
   clEnqueueUnmapMemObject(cl.queue, buffer, bytes, 0, 0, 0);
 }
 
+void hearsFromADestructor(const OpenCl &cl) {
+  static char own[size];
+  static std::atomic<bool> isGone;
+  cl_mem view = clCreateBuffer(cl.context, CL_MEM_USE_HOST_PTR, size, own, nullptr);
+  clSetMemObjectDestructorCallback(view, [](cl_mem, void *) { isGone = true; }, nullptr);
+  clEnqueueFillBuffer(cl.queue, view, &value, 1, 0, size, 0, nullptr, nullptr);
+  usleep(10000);
+  clReleaseMemObject(view);
+  while (!isGone) {
+  }
+  REQUIRE(own[size / 2] == value);
+}
+
 int main() {
   const OpenCl cl("");
   buffer = cl.buffer(size);
   second = cl.makeQueue();
   unordered = cl.makeQueue(CL_QUEUE_OUT_OF_ORDER_EXEC_MODE_ENABLE);
   for (const auto scene : {usesTwoQueues, runsOutOfOrder, finishesWhatWasRetired, opensAGate,
-                           readsWithoutBlocking, mapsWithoutBlocking}) {
+                           readsWithoutBlocking, mapsWithoutBlocking, hearsFromADestructor}) {
     scene(cl);
     for (cl_command_queue queue : {cl.queue, second, unordered})
       REQUIRE(clFinish(queue) == CL_SUCCESS);

@@ -141,7 +141,10 @@ bool Order::plainlyFollows(const Clock &clock, const Moment &moment) const {
          isKnown(moment, clock.time);
 }
 
-bool Order::follows(Clock clock, const Moment &moment) const {
+bool Order::follows(const Clock &start, const Moment &moment) const {
+  if (plainlyFollows(start, moment))
+    return true;
+  Clock clock = start;
   std::list<const Link *> unused;
   for (const Link &link : std::views::reverse(links))
     unused.push_back(&link);

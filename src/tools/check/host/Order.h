@@ -71,7 +71,7 @@ public:
   [[nodiscard]] bool isKnown(const Moment &moment, HostTime when) const;
   /// It is quick, and leaves the links out.
   [[nodiscard]] bool plainlyFollows(const Clock &clock, const Moment &moment) const;
-  [[nodiscard]] bool follows(Clock clock, const Moment &moment) const;
+  [[nodiscard]] bool follows(const Clock &clock, const Moment &moment) const;
 
 private:
   struct Link {

@@ -16,6 +16,7 @@ constexpr std::size_t maxMargin = 256 * mebibyte;
 /// For margins, freed objects that are remembered, and the gaps that those leave.
 constexpr std::size_t reservedPerByte = 8;
 constexpr std::size_t minZoneBytes = std::size_t{64} << 30;
+constexpr std::size_t maxZoneBytes = std::size_t{4} << 40;
 
 } // namespace
 
@@ -30,7 +31,8 @@ std::span<std::byte> pagesAround(std::span<std::byte> bytes) {
 }
 
 Region::Region(std::size_t capacity)
-    : zoneBytes(roundUp(std::max(reservedPerByte * capacity, minZoneBytes), hugePage)) {}
+    : zoneBytes(
+          roundUp(std::clamp(reservedPerByte * capacity, minZoneBytes, maxZoneBytes), hugePage)) {}
 
 int Region::protection() const { return isAccessible ? PROT_READ | PROT_WRITE : PROT_NONE; }
 
