@@ -16,6 +16,9 @@ namespace {
 /// A wide access and its permutes beat a gather while at least one element in this many is used.
 constexpr std::int64_t maxLoadSparseness = 8;
 constexpr std::int64_t maxStoreSparseness = 4;
+/// However many fields a larger structure has, its span would lie in memory and not in registers,
+/// and each field would take a permute for each lane.
+constexpr std::int64_t maxBytesPerLane = 128;
 
 /// The starts and lengths of pieces whose lengths are powers of two. LLVM takes a mask of any other
 /// length apart bit by bit.
@@ -102,8 +105,9 @@ std::optional<std::vector<Span>> findSpans(const Shape &address,
   if (address.isVarying())
     return std::nullopt;
   const std::int64_t size = elementBytes;
-  std::int64_t budget = static_cast<std::int64_t>(address.lanes() * fieldOffsets.size()) *
-                        (stores ? maxStoreSparseness : maxLoadSparseness);
+  const std::int64_t sparseness = stores ? maxStoreSparseness : maxLoadSparseness;
+  std::int64_t budget =
+      address.lanes() * std::min(std::ssize(fieldOffsets) * sparseness, maxBytesPerLane / size);
   const std::int64_t reach = budget * size;
 
   std::vector<Span> spans;
