@@ -116,7 +116,7 @@ void CheckedDevice::allocateIn(device::Queue &queue, std::span<std::byte> bytes)
   Location allocated = hostLocation("allocated", countOf(bytes.size()));
   ownMemory.hold(bytes, allocated);
   static_cast<CheckedQueue &>(queue).insert(
-      Command::Kind::Allocation, "the allocation in another stream",
+      Command::Kind::Allocation, "an allocation",
       [this, bytes, allocated = std::move(allocated)](Commands::Ticket &ticket) {
         ticket.end(writingAll(ownMemory.revive(bytes, allocated)));
       });
@@ -134,10 +134,9 @@ void CheckedDevice::freeIn(device::Queue *queue, const void *address) {
     ticket.end(writingAll(object));
   };
   if (queue != nullptr)
-    return static_cast<CheckedQueue &>(*queue).insert(Command::Kind::Free,
-                                                      "the free in another stream", free);
+    return static_cast<CheckedQueue &>(*queue).insert(Command::Kind::Free, "a free", free);
   Clock own;
-  free(*commands.begin(own, Command::Kind::Free, "the host"));
+  free(*commands.begin(own, Command::Kind::Free, "a free"));
 }
 
 void CheckedDevice::disown(const void *address) {
@@ -159,8 +158,8 @@ void CheckedDevice::refuseFree(const void *address) {
   if (!reporter().checks().memory)
     return;
   const std::shared_ptr<Tracked> object = objects.wholeAt(address);
-  const bool isAllocation = object->storage && object->base == address;
-  if (!isAllocation)
+  // The right pointer in the wrong call is only an error of the API's.
+  if (object->base != address || object->kind == Object::Kind::Registered)
     reportWrongFree(objects, address);
   else if (const std::optional<Location> first = ownMemory.givenUpAt(address))
     reportSecondFree(*object, *first);

@@ -7,7 +7,9 @@
 
 #include <algorithm>
 #include <cerrno>
+#include <dlfcn.h>
 #include <execinfo.h>
+#include <link.h>
 #include <ranges>
 #include <sys/mman.h>
 #include <ucontext.h>
@@ -30,6 +32,15 @@ std::span<std::byte> bytesAt(Address begin, Address end) {
 bool makeAccessible(std::span<std::byte> bytes) {
   const std::span pages = pagesAround(bytes);
   return mprotect(pages.data(), pages.size(), PROT_READ | PROT_WRITE) == 0;
+}
+
+/// Whether code is the executable's, and so holds no lock of the checker's or of malloc's.
+bool isInProgramAlone(void *instruction) {
+  const auto isInExecutable = [](void *code) {
+    dl_find_object found{};
+    return _dl_find_object(code, &found) == 0 && *found.dlfo_link_map->l_name == '\0';
+  };
+  return isInExecutable(instruction) && !isInExecutable(reinterpret_cast<void *>(&malloc));
 }
 
 } // namespace
@@ -164,6 +175,7 @@ void HostGuard::setTrap(std::span<std::byte> pages, int protection, const Side &
   if (trap == last)
     return;
   trap->side = side;
+  trap->allowsReading = side.access == Access::Read;
   trap->begin = addressOf(pages.data());
   trap->end = trap->begin + pages.size();
   trap->state = Trap::State::Set;
@@ -179,16 +191,20 @@ void HostGuard::openUnawaited() {
   for (Trap &trap : traps)
     if (trap.state != Trap::State::Unset)
       makeAccessible(bytesAt(trap.begin, trap.end));
+  for (Trap &trap : traps)
+    if (Trap::State set = Trap::State::Set;
+        trap.state.compare_exchange_strong(set, Trap::State::Unset))
+      trap.side = {};
+  reportSprung();
+}
+
+void HostGuard::reportSprung() {
   for (Trap &trap : traps) {
-    Trap::State state = Trap::State::Set;
-    if (!trap.state.compare_exchange_strong(state, Trap::State::Unset)) {
-      if (state != Trap::State::Sprung)
-        continue;
-      reportHostRace(trap.side, trap.address, trap.isWrite,
-                     HostStack(trap.frames.begin(), trap.frames.begin() + trap.frameCount), api);
-      trap.state = Trap::State::Unset;
-    }
-    trap.side = {};
+    if (trap.state != Trap::State::Sprung)
+      continue;
+    reportHostRace(std::exchange(trap.side, {}), trap.address, trap.isWrite,
+                   HostStack(trap.frames.begin(), trap.frames.begin() + trap.frameCount), api);
+    trap.state = Trap::State::Unset;
   }
 }
 
@@ -232,14 +248,18 @@ bool HostGuard::spring(const Fault &fault) {
     Trap::State state = trap.state;
     if (state == Trap::State::Unset || fault.address < trap.begin || fault.address >= trap.end)
       continue;
-    if (state == Trap::State::Set && (fault.isWrite || trap.side.access != Access::Read) &&
-        !isOurs && trap.state.compare_exchange_strong(state, Trap::State::Springing)) {
+    if (state == Trap::State::Set && (fault.isWrite || !trap.allowsReading) && !isOurs &&
+        trap.state.compare_exchange_strong(state, Trap::State::Springing)) {
       trap.address = fault.address;
       trap.isWrite = fault.isWrite;
       trap.frameCount = fault.copyStack(trap.frames);
       trap.state = Trap::State::Sprung;
     }
     isOurs |= makeAccessible(bytesAt(trap.begin, trap.end));
+  }
+  if (isOurs && isInProgramAlone(fault.instruction)) {
+    const std::scoped_lock held(mutex);
+    reportSprung();
   }
   return isOurs;
 }

@@ -30,13 +30,14 @@ public:
 
 private:
   /// Pages of the program's own memory. It may have freed them, and malloc may be what faults, so
-  /// the signal handler takes no lock and leaves the report for later.
+  /// the signal handler springs it with no lock, and may leave the report for later.
   struct Trap {
     enum class State : std::uint8_t { Unset, Set, Springing, Sprung };
 
     std::atomic<State> state = State::Unset;
     std::atomic<Address> begin = 0;
     std::atomic<Address> end = 0;
+    std::atomic<bool> allowsReading = false;
     Side side;
     Address address = 0;
     bool isWrite = false;
@@ -48,6 +49,7 @@ private:
   static bool filter(void *address, void *context);
   [[nodiscard]] bool spring(const Fault &fault);
   [[nodiscard]] bool handle(const Fault &fault);
+  void reportSprung();
   void handleDeviceAccess(const Fault &fault);
   void handleSharedAccess(const Fault &fault);
   void protect(const Side &side);

@@ -31,6 +31,15 @@ std::string_view verbOf(const Side &side) {
   }
 }
 
+std::string clauseOn(const Side &other) {
+  const Command &command = commandOf(other);
+  if (command.kind == Allocation)
+    return "after the allocation";
+  if (command.kind == Free)
+    return "before the free";
+  return fmt::format("with {} that {} it", command.description(), verbOf(other));
+}
+
 std::string roleOf(const Side &side) {
   constexpr std::array roles{"read", "write", "atomic"};
   const Command::Kind kind = commandOf(side).kind;
@@ -97,9 +106,9 @@ void reportRace(const Side &one, const Side &other, Address address, device::Api
     finding.context.clear();
   addSide(finding, first, address);
   addSide(finding, second, address);
-  finding.message = fmt::format("{} {} {}, and nothing orders that with {}, which {} it",
-                                commandOf(first).description(), verbOf(first), place,
-                                commandOf(second).description(), verbOf(second));
+  finding.message =
+      fmt::format("{} {} {}, and nothing orders that {}", commandOf(first).description(),
+                  verbOf(first), place, clauseOn(second));
   if (api == device::Api::Cuda)
     finding.advice = "put both in one stream, or make one stream wait for the other with "
                      "cudaEventRecord and cudaStreamWaitEvent";
