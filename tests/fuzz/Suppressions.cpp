@@ -3,6 +3,8 @@
 
 #include "tools/check/report/Suppressions.h"
 #include "support/Error.h"
+#include "tools/check/report/Glob.h"
+#include "tools/check/report/Options.h"
 #include "tools/check/report/Printable.h"
 
 #include <cstdlib>
@@ -33,6 +35,8 @@ extern "C" int LLVMFuzzerTestOneInput(const char *data, std::size_t size) {
   Suppressions made;
   made.add(bug);
   require(parsed(made.text()).cover(bug));
+
+  require(KernelFilter(globFor(text)).passes(text) || text.find_first_of(", !") != text.npos);
 
   const Quotation quotation(text, size / 2);
   require(printable(quotation.text) == quotation.text);

@@ -88,11 +88,12 @@ namespace sarif {
 
 constexpr const char *workingFolderId = "SRCROOT";
 
-/// In a message, brackets would make a link, and braces a placeholder.
+/// In a message, "[a](b)" would be a link, and "{0}" a placeholder.
 Json message(std::string_view text) {
+  const bool hasLink = text.find("](") != std::string_view::npos;
   std::string escaped;
   for (const char character : printable(text)) {
-    if (character == '[' || character == ']' || character == '\\')
+    if (hasLink && (character == '[' || character == ']'))
       escaped += '\\';
     else if (character == '{' || character == '}')
       escaped += character;

@@ -75,7 +75,7 @@ std::optional<Event> decode(const Header &header, std::string_view bytes) {
   if (bytesOf(header.start) != Header::mark || Digest::of(bytes) != header.digest)
     return std::nullopt;
   try {
-    const auto event = nlohmann::json::from_msgpack(bytes).get<Event>();
+    auto event = nlohmann::json::from_msgpack(bytes).get<Event>();
     if (static_cast<std::size_t>(event.bug.kind) < kindTexts().size())
       return event;
   } catch (const nlohmann::json::exception &) { // NOLINT(bugprone-empty-catch): it is damage.

@@ -44,7 +44,9 @@ std::string descriptionOf(const Site &site) {
   if (site.thread)
     text += fmt::format(" by thread ({}) of block ({})", fmt::join(site.thread->thread, ","),
                         fmt::join(site.thread->block, ","));
-  return site.detail.empty() ? text : fmt::format("{}: {}", text, site.detail);
+  if (site.detail.empty())
+    return text == "call" ? "called here" : text;
+  return text + (site.detail.starts_with("by ") ? " " : ": ") + site.detail;
 }
 
 /// All text passes through `put`, which keeps it text.
@@ -79,6 +81,9 @@ public:
     const std::size_t end =
         site.isOnHost ? std::min(site.frames.size(), 1 + maxHostCallers) : site.frames.size();
     for (std::size_t index = 1; index < end; ++index) {
+      // Two sites often share their callers.
+      if (!shownCallers.insert(placeOf(&site.frames[index])).second)
+        break;
       const std::string_view callee = functionOf(site.frames[index - 1]);
       note(&site.frames[index],
            callee.empty() ? "called here" : fmt::format("in '{}', called here", callee));
@@ -100,6 +105,7 @@ public:
 
 private:
   bool usesColor;
+  std::set<std::string> shownCallers;
 };
 
 std::string subjectOf(const Bug &bug) {
