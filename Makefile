@@ -42,6 +42,7 @@ bench: product
 	@scripts/setup.sh bench
 	python3 bench/run.py
 	python3 bench/blas.py
+	python3 bench/checker.py
 
 clean:
 	rm -rf $(BUILD)

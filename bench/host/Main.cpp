@@ -5,6 +5,7 @@
 //   load NAME       ok
 //   demand          ok READ WRITTEN FLOPS PRECISION
 //   prepare INDEX   ok                      builds the twin, with that spelling of its indices
+//   once INDEX      ok SECONDS BYTES        one run, and the size of its buffers
 //   measure INDEX   ok BEST MEDIAN THIRD    in seconds, and only if the results are right
 //
 // or `error MESSAGE`.
@@ -63,6 +64,8 @@ public:
       runtime->prepare(operand);
       return "";
     }
+    if (command == "once" && runtime)
+      return once(operand);
     if (command == "measure" && runtime)
       return measure(operand);
     throw std::runtime_error("cannot " + command);
@@ -121,6 +124,29 @@ private:
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   }
 
+  void checkResults() {
+    for (std::size_t i = 0; i < work.buffers.size(); ++i) {
+      if (work.buffers[i].role == Buffer::Role::Input)
+        continue;
+      Bytes actual(work.buffers[i].expected.size());
+      runtime->read(i, actual);
+      check(work.buffers[i], actual);
+    }
+  }
+
+  std::string once(const std::string &spelling) {
+    runtime->prepare(spelling);
+    reset(Buffer::Role::Output);
+    const double seconds = timedRun() / work.repeats;
+    checkResults();
+    std::size_t bytes = 0;
+    for (const Buffer &buffer : work.buffers)
+      bytes += buffer.initial.size();
+    std::ostringstream reply;
+    reply << seconds << ' ' << bytes;
+    return reply.str();
+  }
+
   std::string measure(const std::string &spelling) {
     runtime->prepare(spelling);
     reset(Buffer::Role::Output);
@@ -131,13 +157,7 @@ private:
     for (double spent = 0; spent < secondsPerTurn || times.size() < fewestRuns;)
       spent += times.emplace_back(timedRun());
 
-    for (std::size_t i = 0; i < work.buffers.size(); ++i) {
-      if (work.buffers[i].role == Buffer::Role::Input)
-        continue;
-      Bytes actual(work.buffers[i].expected.size());
-      runtime->read(i, actual);
-      check(work.buffers[i], actual);
-    }
+    checkResults();
     for (double &time : times)
       time /= work.repeats;
     const double third = times.front();

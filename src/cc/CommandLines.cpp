@@ -146,6 +146,8 @@ Words deviceCommand(const Options &options) {
   const bool isDebugged = environmentVariable("HEDDLE_DEBUG") == "1";
   if (isDebugged)
     command = command + Words{"-g", "-Xclang", "-gembed-source"};
+  else if (!environmentVariable("HEDDLE_CHECK").empty())
+    command = command + Words{"-Xclang", "-gembed-source"};
   // No other unit would describe a class for device code.
   if (isDebugged || options.deviceDebug)
     command = command + Words{"-Xclang", "-debug-info-kind=standalone"};

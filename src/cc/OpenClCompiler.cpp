@@ -73,7 +73,7 @@ Words flagsFor(const BuildOptions &options) {
   // aliases. Brackets any deeper would overflow clang's stack.
   Words flags =
       split("-triple spir64-unknown-unknown -emit-llvm-bc -O1 -funroll-loops -disable-llvm-passes "
-            "-disable-lifetime-markers -relaxed-aliasing -discard-value-names -disable-free "
+            "-disable-lifetime-markers -relaxed-aliasing -disable-free "
             "-fdebug-compilation-dir=. -fno-temp-file -fbracket-depth 1000 "
             "-debug-info-kind=line-tables-only -cl-std=CL1.2 -cl-kernel-arg-info "
             "-fdeclare-opencl-builtins -fno-use-cxa-atexit -fno-rtti -fno-threadsafe-statics "
@@ -84,6 +84,9 @@ Words flagsFor(const BuildOptions &options) {
     flags = flags + Words{"-Wno-error=incompatible-pointer-types", "-Wno-error=int-conversion"};
   if (Settings::fromEnvironment().debug)
     flags = flags + Words{"-debug-info-kind=limited", "-gembed-source"};
+  // A checker quotes the lines, which are in no file.
+  else if (!environmentVariable("HEDDLE_CHECK").empty())
+    flags.emplace_back("-gembed-source");
   return flags + featureFlags() + options.compilerArguments;
 }
 

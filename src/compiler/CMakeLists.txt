@@ -17,6 +17,7 @@ heddle_llvm_component(heddle-passes
     analysis/EarlyExits.cpp
     analysis/Guesses.cpp
     analysis/Lockstep.cpp
+    analysis/Phases.cpp
     analysis/Polling.cpp
     analysis/Reach.cpp
     analysis/Schedule.cpp
@@ -27,6 +28,7 @@ heddle_llvm_component(heddle-passes
     cpu/BarrierLiveness.cpp
     cpu/BindRuntime.cpp
     cpu/BoundWarpLoops.cpp
+    cpu/CallProbes.cpp
     cpu/CheckMeetings.cpp
     cpu/Choices.cpp
     cpu/DeferAtomics.cpp
@@ -76,6 +78,7 @@ heddle_llvm_component(heddle-passes
     cpu/vector/WidenAtomics.cpp
     cpu/vector/WidenExchanges.cpp
     cpu/vector/WidenMemory.cpp
+    cpu/vector/WidenProbes.cpp
     cpu/vector/WidenWarpOperations.cpp
     cpu/vector/Widener.cpp
     debug/DescribeProgram.cpp
@@ -94,6 +97,15 @@ heddle_llvm_component(heddle-passes
     nvptx/UseHardwareMaths.cpp
     nvptx/WriteImages.cpp
     nvptx/WritePtx.cpp
+    probes/AccessBuilder.cpp
+    probes/AddProbes.cpp
+    probes/Definedness.cpp
+    probes/MarkSource.cpp
+    probes/PrivateMemory.cpp
+    probes/ProbeAccesses.cpp
+    probes/ProbeSynchronization.cpp
+    probes/ProbeTable.cpp
+    probes/Provenance.cpp
     spirv/Assembler.cpp
     spirv/BuiltinCall.cpp
     spirv/EnqueueCalls.cpp

@@ -2,6 +2,7 @@
 
 #include "compiler/Optimize.h"
 #include "compiler/debug/Debugging.h"
+#include "compiler/probes/Probes.h"
 #include "frontend/cuda/LowerCuda.h"
 #include "kernel/SubGroups.h"
 #include "support/Error.h"
@@ -51,7 +52,7 @@ Function &prepareForDebugger(Stages &stages, Function &kernel) {
 }
 
 Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName,
-                        bool forDebugger) {
+                        const KernelVariant &variant) {
   const KernelDescription *description = module.findKernel(kernelName);
   if (!description)
     internalError(fmt::format("the module has no kernel '{}'", kernelName));
@@ -61,8 +62,12 @@ Function &prepareKernel(Stages &stages, const Module &module, std::string_view k
   settleSubGroupSize(source);
   translate(stages, module.language);
   Function &kernel =
-      unpackArguments(forDebugger ? prepareForDebugger(stages, source) : source, *description);
+      unpackArguments(variant.debug ? prepareForDebugger(stages, source) : source, *description);
   stages.reached("kernel");
+  if (variant.probes.any()) {
+    markSource(stages.code(), module.language, variant.probes);
+    stages.check("mark-source");
+  }
 
   // Products fuse before the block's shape is known, so that it has no say in the rounding.
   settleRounding(stages, &kernel);

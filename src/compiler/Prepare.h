@@ -19,6 +19,6 @@ llvm::Function &prepareForDebugger(Stages &stages, llvm::Function &kernel);
 
 /// Cuts the code down to one kernel in the kernel form, inlined, and with its rounding settled.
 llvm::Function &prepareKernel(Stages &stages, const Module &module, std::string_view kernelName,
-                              bool forDebugger = false);
+                              const KernelVariant &variant = {});
 
 } // namespace heddle

@@ -33,6 +33,7 @@ struct Properties {
   std::size_t cacheBytes = 0; ///< The last level's.
   std::size_t constantBytes = 0;
   std::size_t maxArgumentBytes = 0;
+  bool reachesHostMemory = true; ///< Kernels may use what the device has not been told about.
 
   Shape maxGrid{};
   Shape maxBlock{};

@@ -42,7 +42,7 @@ const char *Failure::what() const noexcept {
   case Status::PartialWarp:
     return "a matrix instruction ran without all 32 lanes of its warp";
   case Status::Deadlock:
-    return "a block's threads wait at named barriers that no other thread will come to";
+    return "threads wait for others that will never come";
   case Status::Trap:
     return "a kernel trapped";
   case Status::Assertion:

@@ -14,6 +14,8 @@ namespace {
 /// Of the function that asks, and of the kernel's attribute that answers.
 constexpr StringLiteral sizeName = "heddle.sub.group.size";
 constexpr StringLiteral inPlace = "heddle.in.place";
+constexpr StringLiteral notForShared = "heddle.not.for.shared";
+constexpr StringLiteral notForGlobal = "heddle.not.for.global";
 
 } // namespace
 
@@ -46,6 +48,18 @@ CallInst *meetInPlace(CallInst *meeting) {
 bool meetsInPlace(const Instruction &instruction) {
   const auto *call = dyn_cast<CallInst>(&instruction);
   return call && call->hasFnAttr(inPlace);
+}
+
+void limitOrder(CallInst &barrier, bool ordersShared, bool ordersGlobal) {
+  if (!ordersShared)
+    barrier.addFnAttr(Attribute::get(barrier.getContext(), notForShared));
+  if (!ordersGlobal)
+    barrier.addFnAttr(Attribute::get(barrier.getContext(), notForGlobal));
+}
+
+bool orders(const Instruction &barrier, unsigned addressSpace) {
+  return !cast<CallInst>(barrier).hasFnAttr(addressSpace == space::shared ? notForShared
+                                                                          : notForGlobal);
 }
 
 } // namespace heddle

@@ -20,4 +20,9 @@ void settleSubGroupSize(llvm::Function &kernel);
 llvm::CallInst *meetInPlace(llvm::CallInst *meeting);
 [[nodiscard]] bool meetsInPlace(const llvm::Instruction &instruction);
 
+/// Says that the program counts on this barrier only for accesses to shared memory, or only for the
+/// others, or neither. It still orders all; a checker holds the program to its word.
+void limitOrder(llvm::CallInst &barrier, bool ordersShared, bool ordersGlobal);
+[[nodiscard]] bool orders(const llvm::Instruction &barrier, unsigned addressSpace);
+
 } // namespace heddle

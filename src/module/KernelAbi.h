@@ -34,6 +34,7 @@ enum class Trap : std::uint32_t {
   MissedMeeting,   ///< Lanes came to one warp operation in different turns of a loop.
   OutsideImage,    ///< An access to a storage image is out of bounds.
   PartialWarp,     ///< Some lanes missed an operation that needs them all.
+  Deadlock,        ///< A tool has found that the launch only waits.
 };
 
 /// What lanes meet for. Only lanes with the same operation and member mask meet each other.
@@ -82,6 +83,8 @@ struct Services {
   std::uint64_t (*enqueue)(const BlockContext *, const void *command);
   /// Adds to a counter, and gives it its slot among BlockContext::tallies.
   void (*tally)(const BlockContext *, std::uint64_t key, std::uint64_t amount);
+  /// Fails the launch unless the stack has room for a service, or for a tool's handler.
+  void (*requireStack)(const BlockContext *);
 
   // For kernels that run as fibers (Unit::Warp and Unit::Thread).
   /// Waits for every fiber of the block that has not ended. Returns the sum of their `count`s.
@@ -125,6 +128,7 @@ struct BlockContext {
   void *const *variables; ///< The address of each of Module::variables.
   std::byte *shared;
   Tally *tallies;
+  probe::Hooks *hooks; ///< Null unless a tool watches.
   /// The module's constant variables all lie in [constants, constants + constantBytes).
   const std::byte *constants;
   std::uint64_t constantBytes;
@@ -155,6 +159,14 @@ struct List {
   [[nodiscard]] std::span<const Item> items() const { return {first, count}; }
 };
 
+/// Empty unless the variant asks for probes.
+struct ProbeTable {
+  List<probe::Site> sites{};
+  List<probe::Root> roots{};
+  List<probe::Frame> frames{};
+  List<char> text{}; ///< Names, each ended by a NUL. The first is empty.
+};
+
 struct KernelImage {
   void (*entry)(const BlockContext *, std::uint32_t index);
   /// For --explain: one remark a line, each ended by a newline. The first names the engine.
@@ -169,6 +181,7 @@ struct KernelImage {
   List<LaunchValue> decisive{};   ///< What would give faster code if it were fixed.
   std::uint32_t instructions = 0; ///< As LLVM's back end got them: a measure of the compile time.
   std::uint32_t provisional = 0;  ///< Not zero if it was compiled cheaply, and is slow.
+  ProbeTable probes{};
 };
 
 } // namespace heddle::abi

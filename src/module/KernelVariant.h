@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "module/Probes.h"
 #include "support/Target.h"
 
 #include <array>
@@ -50,6 +51,7 @@ struct KernelVariant {
   bool scheduleWarps = false;
   /// Asks for unoptimised code that a debugger can show. Only for the reference engine.
   bool debug = false;
+  probe::Selection probes{};
 
   Strategy strategy{};
   /// The code serves only launches that have these values.
@@ -58,6 +60,8 @@ struct KernelVariant {
   /// image then says that it is provisional. 0 never does.
   std::uint32_t quickFrom = 0;
 
+  /// 0 if the code serves blocks of any size.
+  [[nodiscard]] unsigned blockThreads() const { return blockSize[0] * blockSize[1] * blockSize[2]; }
   auto operator<=>(const KernelVariant &) const = default;
 };
 

@@ -190,7 +190,7 @@ private:
         {"clone-for-full-warps", [this] { cloneForFullWarps(kernel(), options.lanes); }},
         {"widen-indices", each(widenIndices, options.lanes)},
         {"vectorize", [this] { vectorizeKernel(); }},
-        {"bind-runtime", [this] { current = &bindRuntime(kernel(), module); }},
+        {"bind-runtime", [this] { current = &bindRuntime(kernel(), module, probes); }},
         {"interleave-warps", [this] { interleaveWarps(kernel(), options.lanes, choices); }},
         {"loop-over-warps",
          [this] {
@@ -257,6 +257,7 @@ private:
   Choices choices{options.variant.strategy};
   std::unique_ptr<llvm::Module> code;
   std::string kernelName;
+  ProbeTable probes;
   Function *current;
   Module module;
   std::vector<LocatedVariable> variables;

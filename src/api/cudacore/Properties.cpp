@@ -139,8 +139,8 @@ Description::Description(const Context &context) {
   row(cudaDevAttrManagedMemory,                          prop.managedMemory,                          true);
   row(cudaDevAttrConcurrentManagedAccess,                prop.concurrentManagedAccess,                true);
   row(cudaDevAttrDirectManagedMemAccessFromHost,         prop.directManagedMemAccessFromHost,         true);
-  row(cudaDevAttrPageableMemoryAccess,                   prop.pageableMemoryAccess,                   true);
-  row(cudaDevAttrPageableMemoryAccessUsesHostPageTables, prop.pageableMemoryAccessUsesHostPageTables, true);
+  row(cudaDevAttrPageableMemoryAccess,                   prop.pageableMemoryAccess,                   gpu.reachesHostMemory);
+  row(cudaDevAttrPageableMemoryAccessUsesHostPageTables, prop.pageableMemoryAccessUsesHostPageTables, gpu.reachesHostMemory);
   row(cudaDevAttrMemoryPoolsSupported,                   prop.memoryPoolsSupported,                   true);
   row(cudaDevAttrMemoryPoolSupportedHandleTypes,         prop.memoryPoolSupportedHandleTypes,         cudaMemHandleTypePosixFileDescriptor);
   row(cudaDevAttrIpcEventSupport,                        prop.ipcEventSupported,                      true);

@@ -121,9 +121,10 @@ std::vector<Number> numbers(cl_device_type type, const device::Properties &prope
       size(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, limits::constantBytes),
       word(CL_DEVICE_LOCAL_MEM_TYPE, type == CL_DEVICE_TYPE_GPU ? CL_LOCAL : CL_GLOBAL),
       wide(CL_DEVICE_LOCAL_MEM_SIZE, limits::localBytes),
-      wide(CL_DEVICE_SVM_CAPABILITIES, CL_DEVICE_SVM_COARSE_GRAIN_BUFFER |
-                                           CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
-                                           CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS),
+      wide(CL_DEVICE_SVM_CAPABILITIES,
+           CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+               CL_DEVICE_SVM_ATOMICS |
+               (properties.reachesHostMemory ? CL_DEVICE_SVM_FINE_GRAIN_SYSTEM : 0)),
       wide(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, atomics),
       wide(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, atomics | CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM),
       wide(halfAtomicsQuery, realAtomics),

@@ -1,5 +1,7 @@
 #include "compiler/analysis/Columns.h"
 
+#include "kernel/KernelForm.h"
+
 #include <llvm/Analysis/MemoryLocation.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/IR/PatternMatch.h>
@@ -31,6 +33,8 @@ Residue residueOf(const Value *value, const ShapeAnalysis &shapes, const DataLay
   auto add = [&](const Value *term, std::uint64_t scale) {
     residue.add(residueOf(term, shapes, layout, depth - 1), scale);
   };
+  if (operationOf(value) == Operation::Diversion)
+    return residue;
   const Value *left = nullptr;
   const Value *right = nullptr;
   if (depth > 0 && match(value, m_ZExtOrSExt(m_Value(left)))) {

@@ -17,7 +17,13 @@ bool contains(const Loop &loop, function_ref<bool(const Instruction &)> predicat
   return any_of(loop.blocks(), [&](const BasicBlock *block) { return any_of(*block, predicate); });
 }
 
-const Value *addressOf(const Instruction &access) { return MemoryLocation::get(&access).Ptr; }
+const Value *addressOf(const Instruction &access) {
+  const Value *address = MemoryLocation::get(&access).Ptr;
+  const auto *moved = dyn_cast<GetElementPtrInst>(address);
+  return moved && operationOf(moved->getOperand(1)) == Operation::Diversion
+             ? moved->getPointerOperand()
+             : address;
+}
 
 /// Threads tell each other what they have found through a variable, most often a shared one.
 bool mayPassValue(const Instruction &store, const Instruction &load) {

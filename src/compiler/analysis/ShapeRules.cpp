@@ -1,6 +1,7 @@
 #include "compiler/analysis/ShapeRules.h"
 
 #include "kernel/KernelForm.h"
+#include "module/Probes.h"
 
 #include <llvm/Analysis/ConstantFolding.h>
 #include <llvm/Analysis/ValueTracking.h>
@@ -51,6 +52,7 @@ private:
 
   [[nodiscard]] Shape ofOperation(Operation operation) const;
   [[nodiscard]] Shape ofLoad() const;
+  [[nodiscard]] Shape ofProbe() const;
   [[nodiscard]] Shape ofEqualOperands() const;
   [[nodiscard]] std::optional<Shape> ofConstants() const;
   [[nodiscard]] std::optional<Shape> ofOffsets() const;
@@ -102,7 +104,11 @@ Shape Rules::ofOperation(Operation operation) const {
   case Operation::BarrierAmong:
   case Operation::WarpActive:
   case Operation::Nanoseconds:
+  case Operation::Probe:
+  case Operation::ProbeIfApart:
     return uniform();
+  case Operation::ProbeLanes:
+    return ofProbe();
   case Operation::WarpShuffle:
     return operand(2).isUniform() ? uniform() : varying();
   case Operation::WarpMatch:
@@ -121,6 +127,20 @@ Shape Rules::ofLoad() const {
     return varying();
   Shape shape = uniform();
   shape.refine(address);
+  return shape.settle(zero, 0);
+}
+
+/// As for a load, at a view and an offset. Only a release gives its lanes different answers.
+Shape Rules::ofProbe() const {
+  const auto event = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
+  if (static_cast<probe::Event>(event >> probe::Call::eventShift) == probe::Event::Release)
+    return varying();
+  Shape shape = uniform();
+  for (const unsigned index : {1, 2}) {
+    if (operand(index).hasSpread() || operand(index).isGuarded())
+      return varying();
+    shape.refine(operand(index));
+  }
   return shape.settle(zero, 0);
 }
 
@@ -451,7 +471,8 @@ bool isSharedIndex(const Instruction &index) {
 Shape deriveShape(const Instruction &instruction, unsigned lanes, ShapeOf shapeOf) {
   Shape shape = Rules(instruction, lanes, shapeOf).derive();
   const Type *type = instruction.getType();
-  bool isScalar = hasOffsets(type) || type->isFloatingPointTy();
+  bool isScalar = hasOffsets(type) || type->isFloatingPointTy() ||
+                  operationOf(&instruction) == Operation::ProbeLanes;
   return isScalar || shape.isUniform() ? shape : Shape::varying(lanes, shape.bits());
 }
 

@@ -101,7 +101,7 @@ void replaceVariable(GlobalVariable &variable, function_ref<Value *(ContextBuild
   variable.eraseFromParent();
 }
 
-void bindVariables(llvm::Module &code, const Module &module) {
+void bindVariables(llvm::Module &code, const Module &module, ProbeTable &probes) {
   // First, so that only code uses a variable.
   for (const Variable &stored : module.variables)
     if (GlobalVariable *variable = code.getNamedGlobal(stored.name))
@@ -117,7 +117,7 @@ void bindVariables(llvm::Module &code, const Module &module) {
   SmallVector<GlobalVariable *> dynamic;
   for (GlobalVariable &variable : make_early_inc_range(code.globals())) {
     variable.removeDeadConstantUsers();
-    if (variable.use_empty())
+    if (variable.use_empty() && !probes.hasShared(variable.getName()))
       variable.eraseFromParent();
     else if (variable.getAddressSpace() == space::shared)
       (variable.isDeclaration() ? dynamic : shared).push_back(&variable);
@@ -140,6 +140,11 @@ void bindVariables(llvm::Module &code, const Module &module) {
         end, isDynamic ? Align(abi::windowAlignment)
                        : std::max(layout.getPreferredAlign(variable), Align(size >= 64 ? 64 : 1)));
     end = offset + size;
+    if (probes.hasShared(variable->getName())) {
+      probes.placeShared(variable->getName(), offset);
+      // A pointer to its end must not be the next one's.
+      end += isDynamic ? 0 : 1;
+    }
     replaceVariable(*variable, [&](ContextBuilder &builder) {
       return builder.CreateConstGEP1_64(builder.getInt8Ty(), builder.windowBase(space::shared),
                                         offset);
@@ -234,6 +239,11 @@ Value *bindOperation(CallInst &call, Operation operation, unsigned site) {
     return field(offsetof(BlockContext, workerCount));
   case Operation::InSpace:
     return builder.isInSpace(constant(), call.getArgOperand(1));
+  case Operation::ProbeView:
+    return builder.readAt(builder.readHook(offsetof(probe::Hooks, views)),
+                          constant() * sizeof(void *), call.getType());
+  case Operation::ProbeCall:
+    return builder.callHook(SmallVector<Value *>(call.args()));
   case Operation::Print:
     return service(offsetof(Services, print));
   case Operation::Allocate:
@@ -289,12 +299,12 @@ void bindScope(Instruction &instruction) {
 
 } // namespace
 
-Function &bindRuntime(Function &kernel, const Module &module) {
+Function &bindRuntime(Function &kernel, const Module &module, ProbeTable &probes) {
   llvm::Module &code = *kernel.getParent();
   if (none_of(code, isAsWritten))
     StripDebugInfo(code);
   Function &entry = passContext(kernel);
-  bindVariables(code, module);
+  bindVariables(code, module, probes);
 
   unsigned site = 0;
   for (Function &function : code) {

@@ -26,11 +26,25 @@ public:
                               llvm::ArrayRef<llvm::Value *> operands) {
     llvm::SmallVector<llvm::Value *> arguments{context};
     llvm::append_range(arguments, operands);
-    auto types =
-        llvm::map_to_vector(arguments, [](llvm::Value *argument) { return argument->getType(); });
     llvm::Value *service =
         readAt(read(offsetof(abi::BlockContext, services), getPtrTy()), offset, getPtrTy());
-    return CreateCall(llvm::FunctionType::get(result, types, false), service, arguments);
+    return callThrough(service, result, arguments);
+  }
+
+  llvm::Value *readHook(std::size_t offset) {
+    return readAt(read(offsetof(abi::BlockContext, hooks), getPtrTy()), offset, getPtrTy());
+  }
+
+  /// The first operand is a constant probe::Call.
+  llvm::CallInst *callHook(llvm::ArrayRef<llvm::Value *> operands) {
+    const auto call =
+        static_cast<std::uint32_t>(llvm::cast<llvm::ConstantInt>(operands[0])->getZExtValue());
+    llvm::Value *handler = readHook(offsetof(probe::Hooks, handlers) +
+                                    (call >> probe::Call::eventShift) * sizeof(void *));
+    llvm::SmallVector<llvm::Value *> arguments{
+        read(offsetof(abi::BlockContext, hooks), getPtrTy())};
+    llvm::append_range(arguments, operands);
+    return callThrough(handler, getInt1Ty(), arguments);
   }
 
   /// Null for the spaces whose addresses are the host's.
@@ -62,6 +76,13 @@ public:
   }
 
 private:
+  llvm::CallInst *callThrough(llvm::Value *pointer, llvm::Type *result,
+                              llvm::ArrayRef<llvm::Value *> arguments) {
+    auto types =
+        llvm::map_to_vector(arguments, [](llvm::Value *argument) { return argument->getType(); });
+    return CreateCall(llvm::FunctionType::get(result, types, false), pointer, arguments);
+  }
+
   llvm::Value *context;
 };
 

@@ -100,7 +100,9 @@ void exportImage(Function &kernel, const ImageFacts &facts) {
        builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(facts.polls ? 1 : 0),
        builder.getInt32(facts.enqueues ? 1 : 0), listOf(builder, facts.alternatives),
        listOf(builder, facts.decisive), builder.getInt32(code.getInstructionCount()),
-       builder.getInt32(facts.provisional ? 1 : 0)});
+       builder.getInt32(facts.provisional ? 1 : 0), listOf(builder, facts.probes.sites),
+       listOf(builder, facts.probes.roots), listOf(builder, facts.probes.frames),
+       listOf(builder, facts.probes.text)});
   code.insertGlobalVariable(new GlobalVariable(
       fields->getType(), true, GlobalValue::ExternalLinkage, fields, abi::imageSymbol));
 }

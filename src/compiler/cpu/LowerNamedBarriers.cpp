@@ -34,10 +34,12 @@ Value *voteOf(const CallInst &barrier) {
 bool holdsWholeBlock(const CallInst &barrier, const KernelVariant &variant) {
   if (!isNamed(barrier))
     return true;
-  const auto [x, y, z] = variant.blockSize;
+  // Warps that wait at different numbers are a bug, which a checker has to see.
+  if (variant.probes.synchronization)
+    return false;
   const auto *threads = dyn_cast<ConstantInt>(barrier.getArgOperand(1));
   return operationOf(&barrier) != Operation::NamedBarrierArrive && threads &&
-         (threads->isZero() || threads->equalsInt(alignTo(x * y * z, abi::warpSize)));
+         (threads->isZero() || threads->equalsInt(alignTo(variant.blockThreads(), abi::warpSize)));
 }
 
 void makePlain(CallInst &barrier) {

@@ -5,6 +5,7 @@
 
 #include "compiler/cpu/Choices.h"
 #include "compiler/cpu/Machine.h"
+#include "compiler/probes/ProbeTable.h"
 #include "module/KernelAbi.h"
 #include "module/KernelVariant.h"
 #include "module/Module.h"
@@ -44,7 +45,7 @@ void checkMeetings(llvm::Function &kernel);
 // BindRuntime.cpp
 /// Returns the new kernel. It and every other function take a BlockContext and a thread's index
 /// first. Only barriers are left of the kernel form.
-llvm::Function &bindRuntime(llvm::Function &kernel, const Module &module);
+llvm::Function &bindRuntime(llvm::Function &kernel, const Module &module, ProbeTable &probes);
 /// Binds what loopOverWarps has added, and the barriers that it has not removed.
 void bindRemainder(llvm::Function &function);
 
@@ -114,6 +115,7 @@ struct ImageFacts {
   std::string explanation;
   std::vector<Strategy> alternatives;
   std::vector<LaunchValue> decisive;
+  ProbeTable probes;
 };
 /// Adds the abi::KernelImage.
 void exportImage(llvm::Function &kernel, const ImageFacts &facts);

@@ -4,10 +4,12 @@
 #include "compiler/Prepare.h"
 #include "compiler/analysis/DecisiveValues.h"
 #include "compiler/analysis/Lockstep.h"
+#include "compiler/cpu/CallProbes.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/debug/Debugging.h"
+#include "compiler/probes/Probes.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/KernelForm.h"
 
@@ -125,21 +127,23 @@ private:
 };
 
 std::optional<std::string> Pipeline::run(std::string_view kernelName) {
-  kernel = &prepareKernel(stages, module, kernelName, variant.debug);
+  kernel = &prepareKernel(stages, module, kernelName, variant);
   simplifyThreads();
   canonicalize();
   chooseEngine();
+  stages.run("apply-diversions", applyDiversions);
   if (isVector) {
     vectorizeThreads();
   } else {
     stages.run("call-routines", [&](Function &function) { callRoutines(function, machine); });
+    stages.run("call-probes", callProbes);
     stages.run("insert-steps", insertSteps);
     stages.reached("canonical");
   }
 
   const auto variables =
       variant.debug ? locateVariables(code, module) : std::vector<LocatedVariable>();
-  kernel = &bindRuntime(*kernel, module);
+  kernel = &bindRuntime(*kernel, module, facts.probes);
   machine.adopt(code);
   stages.check("bind-runtime");
   if (isVector && !buildBlock())
@@ -172,6 +176,11 @@ void Pipeline::simplifyThreads() {
   stages.run("expand-half-conversions",
              [&](Function &function) { expandHalfConversions(function, machine); });
   stages.run("expand-phase-barriers", expandPhaseBarriers);
+  // Probes go in while accesses are still those of the source.
+  if (variant.probes.any()) {
+    facts.probes = addProbes(code, module, variant.probes);
+    stages.check("add-probes");
+  }
   // What only initialises a copy goes first; the rest must be loads and stores before unrolling.
   stages.run("forward-copies", [](Function &function) {
     optimizeForGpu(function, "instcombine<no-verify-fixpoint>,infer-address-spaces");
@@ -185,7 +194,8 @@ void Pipeline::simplifyThreads() {
       rotateLoops(function);
     optimizeForGpu(function, simplifyThread);
     // Pointers that were in private memory are known only now.
-    if (foldSpaceTests(function))
+    const bool hasFolded = foldProbeTests(function);
+    if (foldSpaceTests(function) || hasFolded)
       optimizeForGpu(function, simplifyThread);
   });
   facts.decisive = findDecisiveValues(*kernel);
@@ -245,7 +255,7 @@ void Pipeline::vectorizeThreads() {
       rankLanes(*kernel, machine, variant, !isQuick || variant.strategy.lanes != 0);
   if (isQuick)
     sort(widths);
-  lanes = needsFibers ? abi::warpSize : choices.chooseLanes(widths);
+  lanes = needsFibers || variant.probes.any() ? abi::warpSize : choices.chooseLanes(widths);
   if (!needsFibers)
     findDeferrableAtomics(*kernel);
   outlineScalarLoops(*kernel, lanes, choices, remarks);
@@ -309,8 +319,10 @@ std::string Pipeline::emit() {
   facts.explanation = explain(engine, remarks);
   facts.provisional = isQuick;
   facts.alternatives = choices.alternatives();
-  if (!isVector)
+  if (!isVector || variant.probes.any())
     facts.decisive.clear();
+  if (variant.probes.any())
+    facts.alternatives.clear();
   exportImage(*kernel, facts);
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.

@@ -63,16 +63,20 @@ void expand(MemIntrinsic &call) {
   IRBuilder<> builder(&call);
   const Align piece = pieceOf(call);
   Type *type = builder.getIntNTy(piece.value() * 8);
+  // The first piece keeps what the source promises of the whole, which a checker tests.
+  auto alignmentAt = [&](Value *index, MaybeAlign whole) {
+    return index == builder.getInt64(0) ? whole.valueOrOne() : piece;
+  };
   auto read = [&](Value *index) -> Value * {
     if (auto *fill = dyn_cast<MemSetInst>(&call))
       return builder.CreateMul(
           builder.CreateZExt(fill->getValue(), type),
           ConstantInt::get(type, APInt::getSplat(piece.value() * 8, APInt(8, 1))));
-    Value *address = builder.CreateGEP(type, cast<MemTransferInst>(call).getRawSource(), index);
-    return builder.CreateAlignedLoad(type, address, piece, call.isVolatile());
+    auto &copy = cast<MemTransferInst>(call);
+    return builder.CreateAlignedLoad(type, builder.CreateGEP(type, copy.getRawSource(), index), alignmentAt(index, copy.getSourceAlign()), call.isVolatile());
   };
   auto write = [&](Value *index, Value *value) {
-    builder.CreateAlignedStore(value, builder.CreateGEP(type, call.getRawDest(), index), piece,
+    builder.CreateAlignedStore(value, builder.CreateGEP(type, call.getRawDest(), index), alignmentAt(index, call.getDestAlign()),
                                call.isVolatile());
   };
 

@@ -42,8 +42,11 @@ public:
     else
       part = builder.CreateAlignedLoad(type, address, alignment, access.isVolatile());
     part->copyMetadata(access, {LLVMContext::MD_alias_scope, LLVMContext::MD_noalias});
+    first = first ? first : part;
     return part;
   }
+
+  Instruction *first = nullptr;
 
 private:
   Value *splitElements(Type *type, std::uint64_t offset, Value *value) {
@@ -93,6 +96,14 @@ private:
 
 } // namespace
 
+Instruction *scalarizeAccess(Instruction &access) {
+  auto *store = dyn_cast<StoreInst>(&access);
+  Splitter splitter(access);
+  replaceInstruction(access, splitter.split(getLoadStoreType(&access), 0,
+                                            store ? store->getValueOperand() : nullptr));
+  return splitter.first;
+}
+
 void scalarizeAccesses(Function &function) {
   for (Instruction &instruction : make_early_inc_range(instructions(function))) {
     if (auto *hint = dyn_cast<IntrinsicInst>(&instruction);
@@ -103,10 +114,7 @@ void scalarizeAccesses(Function &function) {
                              ? PoisonValue::get(hint->getType())
                              : hint->getOperand(0));
     } else if (isa<LoadInst, StoreInst>(instruction) && !instruction.isAtomic()) {
-      auto *store = dyn_cast<StoreInst>(&instruction);
-      replaceInstruction(instruction, Splitter(instruction)
-                                          .split(getLoadStoreType(&instruction), 0,
-                                                 store ? store->getValueOperand() : nullptr));
+      scalarizeAccess(instruction);
     }
   }
 }

@@ -11,6 +11,7 @@
 namespace llvm {
 class AllocaInst;
 class Function;
+class Instruction;
 class IRBuilderBase;
 class Module;
 class Value;
@@ -51,6 +52,8 @@ bool foldSpaceTests(llvm::Function &function);
 void expandMemoryIntrinsics(llvm::Function &function);
 void restoreExtensions(llvm::Function &function);
 void scalarizeAccesses(llvm::Function &function);
+/// For a load or a store. Returns its first part, if it has any.
+llvm::Instruction *scalarizeAccess(llvm::Instruction &access);
 void canonicalizeControlFlow(llvm::Function &function);
 void layOutPrivateMemory(llvm::Function &function, unsigned lanes);
 void widenIndices(llvm::Function &function, unsigned lanes);

@@ -84,7 +84,10 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
   auto &kernel = static_cast<CpuKernel &>(*launch.kernel);
   CpuModule &module = kernel.module();
 
-  const CpuKernel::Code code = kernel.codeFor(launch, *loader, settings, tuningBudget);
+  std::shared_ptr<GridObserver> observer =
+      launch.observer ? launch.observer->observe(launch) : nullptr;
+  const CpuKernel::Code code = kernel.codeFor(
+      launch, observer ? observer->probes() : probe::Selection{}, *loader, settings, tuningBudget);
 
   auto bindings = module.bindings();
   auto gridBarrier = launch.cooperative ? module.makeGridBarrier(*bindings) : nullptr;
@@ -111,7 +114,8 @@ LaunchPlan CpuDevice::plan(Health &scope, const Launch &launch) {
           .arguments = {launch.arguments.begin(), launch.arguments.end()},
           .stackLimit = stackLimit,
           .seed = settings.seed,
-          .gridBarrier = std::move(gridBarrier)};
+          .gridBarrier = std::move(gridBarrier),
+          .observer = std::move(observer)};
 }
 
 bool CpuDevice::isReached(const Point &point) {

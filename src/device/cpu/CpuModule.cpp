@@ -31,8 +31,8 @@ bool isPartOfRange(const Launch &launch) {
 
 } // namespace
 
-CpuKernel::Code CpuKernel::codeFor(const Launch &launch, KernelLoader &loader,
-                                   const Settings &settings, Budget &budget) {
+CpuKernel::Code CpuKernel::codeFor(const Launch &launch, probe::Selection probes,
+                                   KernelLoader &loader, const Settings &settings, Budget &budget) {
   KernelVariant variant{.engine = settings.engine,
                         .isa = settings.isa,
                         .blockSize = launch.block,
@@ -40,6 +40,7 @@ CpuKernel::Code CpuKernel::codeFor(const Launch &launch, KernelLoader &loader,
                         .partOfRange = isPartOfRange(launch),
                         .scheduleWarps = settings.seed.has_value(),
                         .debug = settings.debug,
+                        .probes = probes,
                         .strategy = settings.strategy};
   const std::scoped_lock held(mutex);
   auto loaded = std::ranges::find(variants, variant, &Loaded::variant);

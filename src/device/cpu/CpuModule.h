@@ -31,8 +31,8 @@ public:
   };
 
   /// Code for that launch's shape. Fails with CompileFailed.
-  [[nodiscard]] Code codeFor(const Launch &launch, KernelLoader &loader, const Settings &settings,
-                             Budget &budget);
+  [[nodiscard]] Code codeFor(const Launch &launch, probe::Selection probes, KernelLoader &loader,
+                             const Settings &settings, Budget &budget);
 
 private:
   struct Loaded {

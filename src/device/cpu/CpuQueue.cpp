@@ -63,10 +63,15 @@ std::unique_ptr<Job> CpuDevice::CpuQueue::jobWithTasks(std::span<const Work> gri
 
 std::unique_ptr<LaunchTree> CpuDevice::CpuQueue::treeFor(const Launch &launch,
                                                          const LaunchPlan &plan) const {
+  const auto planChild = [&device = device, &health = plan.health,
+                          observer = plan.observer](Launch child) {
+    child.observer = observer;
+    return device.plan(health, child);
+  };
   return std::make_unique<LaunchTree>(
       plan, static_cast<CpuKernel &>(*launch.kernel).module(),
       LaunchTree::Planner{device.properties(), std::bind_front(&CpuDevice::validate, &device),
-                          std::bind_front(&CpuDevice::plan, &device, std::ref(plan.health))});
+                          planChild});
 }
 
 std::unique_ptr<Job> CpuDevice::CpuQueue::jobFor(Health & /*scope*/, const Copy &copy) {

@@ -100,11 +100,16 @@ private:
 
   void forEachBlock(Workspace &workspace, BlockRun blocks, const auto &runBlock) const {
     workspace.selectBlock(blocks.first);
+    BlockObserver *const observer = workspace.observer();
     for (auto block = blocks.first; block < blocks.last && !hasFault();
          ++block, workspace.selectNextBlock()) {
       if (plan.seed)
         workspace.selectBlock(shuffled(block, blockCount, *plan.seed));
+      if (observer != nullptr)
+        observer->beginBlock();
       runBlock();
+      if (observer != nullptr && !hasFault())
+        observer->endBlock();
     }
   }
 
@@ -148,6 +153,8 @@ public:
         park(std::move(block));
         ++stalls;
       } else {
+        if (block->observer() != nullptr && !hasFault())
+          block->observer()->endBlock();
         seat.keep(std::move(block));
         retire();
         ++retired;
@@ -188,6 +195,8 @@ private:
     if (!block || !block->use(image))
       return nullptr;
     block->selectBlock(number);
+    if (block->observer() != nullptr)
+      block->observer()->beginBlock();
     block->fibers().begin();
     return block;
   }

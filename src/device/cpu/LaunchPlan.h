@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "device/LaunchObserver.h"
 #include "device/Memory.h"
 #include "device/cpu/GridBarrier.h"
 #include "device/cpu/Health.h"
@@ -44,6 +45,7 @@ struct LaunchPlan {
   std::unique_ptr<GridBarrier> gridBarrier;  ///< Null unless the launch is cooperative.
   std::shared_ptr<GridQueues> queues{};      ///< Null unless the kernel enqueues.
   std::shared_ptr<const RunningTask> task{}; ///< In place of `queues`, for a range.
+  std::shared_ptr<GridObserver> observer{};
 
   [[nodiscard]] std::uint64_t blockCount() const {
     return std::uint64_t{context.gridSize[0]} * context.gridSize[1] * context.gridSize[2];

@@ -81,6 +81,8 @@ void trap(const BlockContext *context, abi::Trap reason) {
     workspace.fail(Status::IllegalAddress);
   case abi::Trap::PartialWarp:
     workspace.fail(Status::PartialWarp);
+  case abi::Trap::Deadlock:
+    workspace.fail(Status::Deadlock);
   case abi::Trap::Instruction:
     break;
   }
@@ -154,6 +156,7 @@ const abi::Services services{
     .enqueue = enqueue,
     .tally = [](const BlockContext *context, std::uint64_t key,
                 std::uint64_t amount) { Workspace::of(context).tallies().begin(key, amount); },
+    .requireStack = [](const BlockContext *context) { enter(context); },
     .barrier = [](const BlockContext *context,
                   std::uint32_t count) { return fibersOf(context).barrier(count); },
     .barrierAmong =

@@ -64,6 +64,10 @@ void Workspace::bind(const LaunchPlan &plan, unsigned workerId) {
   ownContext.tallies = ownTallies.data();
   ownContext.workerId = workerId;
   makeRoomFor(plan.image);
+  if (plan.observer) {
+    ownObserver = plan.observer->attach(plan.image, ownContext);
+    ownContext.hooks = ownObserver.get();
+  }
 }
 
 bool Workspace::use(const abi::KernelImage &image) noexcept {
@@ -118,6 +122,8 @@ void Workspace::onSignal(int signal, const void *address) {
 
 void Workspace::reportFault() {
   const Status status = std::exchange(fault, Status::Success);
+  if (ownObserver)
+    ownObserver->onFault(status);
   // An assertion has had its message.
   if (!raiseAndAnnounce(plan(), status) || status == Status::Assertion)
     return;
@@ -153,6 +159,7 @@ std::unique_ptr<Workspace> Seat::takeWorkspace(const LaunchPlan &plan) {
 
 void Seat::keep(std::unique_ptr<Workspace> workspace) {
   constexpr std::size_t maxSpares = 4;
+  workspace->unbind();
   // A runaway recursion leaves all of a stack committed.
   if (spares.size() < maxSpares && workspace->plan().health.fault() != Status::StackOverflow)
     spares.push_back(std::move(workspace));

@@ -34,6 +34,9 @@ public:
   /// short, which is then the device's fault.
   [[nodiscard]] bool use(const abi::KernelImage &image) noexcept;
 
+  /// Ends the last `bind`.
+  void unbind() { ownObserver.reset(); }
+
   /// Blocks are numbered with x running fastest.
   void selectBlock(std::uint64_t number);
   void selectNextBlock() {
@@ -72,6 +75,8 @@ public:
   [[nodiscard]] const abi::BlockContext &context() const { return ownContext; }
   [[nodiscard]] std::span<std::byte> stack(unsigned index) const { return (*currentStacks)[index]; }
   [[nodiscard]] FiberBlock &fibers() { return fiberBlock; }
+  /// Null unless a tool watches the launch.
+  [[nodiscard]] BlockObserver *observer() const { return ownObserver.get(); }
   [[nodiscard]] Tallies &tallies() { return ownTallies; }
   /// Empty text for a service to build in. It is not lost if the service faults.
   [[nodiscard]] std::string &scratchText();
@@ -95,6 +100,7 @@ private:
   FiberBlock fiberBlock{*this};
   std::string text;
   Tallies ownTallies;
+  std::unique_ptr<BlockObserver> ownObserver;
 
   Fiber *running = nullptr;
   Status fault = Status::Success;

@@ -53,8 +53,9 @@ Value *localAddress(IRBuilder<> &builder, Value *offset) {
                                 GlobalValue::NotThreadLocal, space::shared);
     memory->setAlignment(Align(localAlignment));
   }
-  // The mask changes nothing, and shows the alignment.
-  return builder.CreatePtrAdd(memory, builder.CreateAnd(offset, -std::uint64_t{localAlignment}));
+  // The mask drops the size (see LocalLayout), and shows the alignment.
+  return builder.CreatePtrAdd(
+      memory, builder.CreateAnd(offset, std::uint64_t{-std::uint32_t{localAlignment}}));
 }
 
 /// The functions of llvm.global_ctors or llvm.global_dtors by their priority. The list goes.

@@ -50,7 +50,7 @@ std::vector<unsigned> rankLanes(Function &kernel, const Machine &machine,
 
   const unsigned narrowest = machine.vectorBytes() / 4;
   const std::uint64_t registerBytes = machine.vectorRegisters() * machine.vectorBytes();
-  const unsigned threads = variant.blockSize[0] * variant.blockSize[1] * variant.blockSize[2];
+  const unsigned threads = variant.blockThreads();
   unsigned lanes = 2 * narrowest;
   if (carriedBytes(shapes) * lanes > registerBytes * 2 / 3 ||
       (threads != 0 && threads <= narrowest))

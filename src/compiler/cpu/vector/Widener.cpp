@@ -177,6 +177,14 @@ void Widener::widenOperation(CallInst &call, Operation operation) {
   case Operation::ReportAssertion:
     defineFromParts(&call, laneByLane(call));
     break;
+  case Operation::AllBelow:
+    widenAllBelow(call);
+    break;
+  case Operation::Probe:
+  case Operation::ProbeLanes:
+  case Operation::ProbeIfApart:
+    widenProbe(call);
+    break;
   case Operation::WarpSync:
     // The lanes are together, and their accesses are in program order.
     break;

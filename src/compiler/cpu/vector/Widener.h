@@ -7,6 +7,7 @@
 #include "compiler/analysis/AccessGroups.h"
 #include "compiler/analysis/Guesses.h"
 #include "compiler/analysis/ShapeAnalysis.h"
+#include "compiler/cpu/CallProbes.h"
 #include "compiler/cpu/Machine.h"
 #include "compiler/cpu/vector/LaneBuilder.h"
 #include "kernel/KernelForm.h"
@@ -115,9 +116,14 @@ private:
   void widenWarpOperation(llvm::CallInst &call, Operation operation);
   llvm::Value *permute(llvm::Value *values, llvm::Value *sources);
 
+  // WidenProbes.cpp
+  void widenAllBelow(llvm::CallInst &test);
+  void widenProbe(llvm::CallInst &call);
+
   LaneBuilder &builder;
   const ShapeAnalysis &shapes;
   const WarpSetting &setting;
+  ProbeCaller probeCaller{builder};
   llvm::Value *mask = nullptr;
   /// In gathers and scatters so far.
   unsigned gatheredLanes = 0;

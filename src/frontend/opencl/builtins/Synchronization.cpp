@@ -3,6 +3,7 @@
 
 #include "frontend/opencl/Builtins.h"
 #include "frontend/opencl/builtins/Team.h"
+#include "kernel/SubGroups.h"
 
 #include <llvm/Transforms/Utils/LowerAtomic.h>
 
@@ -79,7 +80,11 @@ Value *meet(Call &call, function_ref<void()> wait) {
 }
 
 Value *workGroupBarrier(Call &call) {
-  return meet(call, [&] { createBarrier(call.builder); });
+  return meet(call, [&] {
+    CallInst *barrier = createBarrier(call.builder);
+    if (const auto *flags = dyn_cast<ConstantInt>(call[0]))
+      limitOrder(*barrier, (flags->getZExtValue() & localMemoryFlag) != 0, !isOnlyLocal(flags));
+  });
 }
 
 Value *subGroupBarrier(Call &call) {

@@ -63,8 +63,8 @@ void createLoop(IRBuilder<> &builder, Value *first, Value *end, Value *step,
   leave->eraseFromParent();
 }
 
-void createBarrier(IRBuilderBase &builder) {
-  meetInPlace(createOperation(builder, Operation::Barrier));
+CallInst *createBarrier(IRBuilderBase &builder) {
+  return meetInPlace(createOperation(builder, Operation::Barrier));
 }
 
 bool isNumeric(const Type *type) {

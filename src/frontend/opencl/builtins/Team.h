@@ -12,7 +12,7 @@ void createIf(llvm::IRBuilder<> &builder, llvm::Value *condition, llvm::function
 void createLoop(llvm::IRBuilder<> &builder, llvm::Value *first, llvm::Value *end, llvm::Value *step,
                 llvm::function_ref<void(llvm::Value *index)> body);
 
-void createBarrier(llvm::IRBuilderBase &builder);
+llvm::CallInst *createBarrier(llvm::IRBuilderBase &builder);
 
 /// Whether it is integers or reals of at most 64 bits, or a vector of them.
 [[nodiscard]] bool isNumeric(const llvm::Type *type);

@@ -27,8 +27,11 @@ std::vector<Touch> writingAll(const std::shared_ptr<Tracked> &object) {
 
 CheckedDevice::CheckedDevice(device::Device &inner, device::Api api)
     : objects(inner.memory(), inner.properties().memoryBytes), commands(objects, api), inner(inner),
-      ownMemory(inner, objects, commands),
-      ownVirtualMemory(inner.virtualMemory(), ownMemory, objects) {}
+      ownProperties(inner.properties()), ownMemory(inner, objects, commands),
+      ownVirtualMemory(inner.virtualMemory(), ownMemory, objects) {
+  // Most GPUs cannot, so a program that asks takes the way that it would on them.
+  ownProperties.reachesHostMemory = !reporter().checks().memory;
+}
 
 CheckedDevice &CheckedDevice::create(device::Device &inner, device::Api api) {
   // The reporter's own handlers for a fork are then older, so its lock is taken after ours.

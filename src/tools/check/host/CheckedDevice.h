@@ -13,7 +13,7 @@ public:
   /// Those of this process.
   [[nodiscard]] static std::vector<CheckedDevice *> all();
 
-  const device::Properties &properties() const override { return inner.properties(); }
+  const device::Properties &properties() const override { return ownProperties; }
   device::Memory &memory() override { return ownMemory; }
   device::VirtualMemory &virtualMemory() override { return ownVirtualMemory; }
   device::Witness *witness() override { return ownMemory.isForked() ? nullptr : this; }
@@ -54,6 +54,7 @@ private:
   [[nodiscard]] std::vector<Leak> leaks() const;
 
   device::Device &inner;
+  device::Properties ownProperties;
   CheckedMemory ownMemory;
   CheckedVirtualMemory ownVirtualMemory;
   CheckedDevice *previous = nullptr;

@@ -29,10 +29,22 @@ void callAsHost(Commands::Ticket &ticket, const std::function<void()> &function)
 
 } // namespace
 
-CheckedQueue::Checked<device::Routine> CheckedQueue::checkOf(const device::Launch &launch,
-                                                             bool /*isInBatch*/) {
-  return ending(Launch, bareName(launch.kernel->description().name),
-                [](Commands::Ticket &ticket) { ticket.end({}); });
+CheckedQueue::Checked<device::Launch> CheckedQueue::observed(const device::Launch &launch) {
+  if (launch.kernel == nullptr)
+    throw device::Failure(Status::InvalidValue);
+  const Ticket ticket = commands.begin(clock, Launch, bareName(launch.kernel->description().name));
+  IgnoredErrors::noteLaunch(ticket->command->name, ticket->command->stack);
+  const auto views =
+      launch.buffers.empty() ? nullptr : std::make_shared<LaunchObjects>(objects, launch.buffers);
+  device::Launch checked = launch;
+  checkLaunch(
+      checked,
+      {.objects = views ? static_cast<Objects &>(*views) : objects,
+       .reporter = reporter(),
+       .launchedAt = ticket->command->stack,
+       .mayBeReleased = [ticket] { return ticket->mayBeReleased(); },
+       .onEnd = [ticket, views](Footprint footprint) { ticket->endLaunch(std::move(footprint)); }});
+  return {ticket->command, std::move(checked)};
 }
 
 CheckedQueue::Checked<device::Routine>
@@ -79,9 +91,10 @@ void CheckedQueue::follow(Checked<device::Routine> check) {
 }
 
 void CheckedQueue::launch(const device::Launch &launch) {
-  Checked check = checkOf(launch, /*isInBatch=*/false);
-  inner->launch(launch);
-  follow(std::move(check));
+  Checked checked = observed(launch);
+  // The launch ends only when the last copy of its observer is dropped.
+  inner->launch(std::exchange(checked.request, {}));
+  commands.guardMemory(checked.command.get());
 }
 
 void CheckedQueue::copy(const device::Copy &copy) {
@@ -162,7 +175,9 @@ CheckedQueue::submit(std::span<const device::Work> work,
     innerWork.emplace_back(std::move(checked.request));
   };
   const auto addRequest = [&]<typename Request>(const Request &request) {
-    if constexpr (std::is_invocable_v<Request>) {
+    if constexpr (std::is_same_v<Request, device::Launch>) {
+      add(observed(request));
+    } else if constexpr (std::is_invocable_v<Request>) {
       innerWork.emplace_back([ticket = commands.begin(clock, NativeKernel), request] {
         callAsHost(*ticket, request);
       });

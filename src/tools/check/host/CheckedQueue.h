@@ -42,7 +42,7 @@ private:
     Request request;
   };
 
-  [[nodiscard]] Checked<device::Routine> checkOf(const device::Launch &launch, bool isInBatch);
+  [[nodiscard]] Checked<device::Launch> observed(const device::Launch &launch);
   // The routines of these follow the commands that they check.
   [[nodiscard]] Checked<device::Routine> checkOf(const device::Copy &copy, bool isInBatch);
   [[nodiscard]] Checked<device::Routine> checkOf(const device::Fill &fill, bool isInBatch);

@@ -1,0 +1,171 @@
+// The contract between a kernel that has been compiled with probes and the tool that they call. As
+// with KernelAbi.h, only the cache holds such kernels, so it may change freely.
+//
+// A pointer travels with the *view* of the object that it came from, and its offset in that. The
+// kernel itself tests bounds and definedness for a whole warp, and calls the tool if a test fails.
+
+#pragma once
+
+#include <array>
+#include <compare>
+#include <cstddef>
+#include <cstdint>
+
+namespace heddle::probe {
+
+/// Which probes a kernel has.
+struct Selection {
+  bool memory = false;
+  bool definedness = false; ///< It needs `memory`.
+  bool races = false;       ///< So does this.
+  bool synchronization = false;
+
+  [[nodiscard]] bool any() const { return memory || synchronization; }
+  auto operator<=>(const Selection &) const = default;
+};
+
+/// What a shadow byte says of its byte. Each has the bits of those before it.
+enum Undefined : std::uint8_t {
+  Defined = 0,
+  FromGlobal = 1, ///< Copied from global memory that was never written.
+  OnChip = 3,     ///< Copied from shared or private memory that was never written.
+  Computed = 7,   ///< Computed from such a byte.
+};
+
+struct View {
+  std::uint64_t base = 0;
+  std::uint64_t size = 0; ///< 0 sends every access to the tool.
+  std::byte *shadow = nullptr;
+  std::uint64_t clean = 0; ///< Exclusive-or with the shadow gives each byte's Undefined.
+};
+
+/// What a site tells the tool. The comments give the operands that it has, and then its results.
+enum class Event : std::uint8_t {
+  // An access has failed a test, so the tool makes it.
+  Load,  ///< view, offset: value, shadow
+  Store, ///< view, offset, value, shadow
+  // An access is in bounds.
+  Read,  ///< view, offset
+  Write, ///< view, offset: false for the whole warp if it needs a Store
+  /// Before an access that the kernel must make itself. view, offset, value, shadow: what to add to
+  /// the address, shadow
+  Guard,
+  Acquire, ///< After an atomic read. view, offset, the value read, whether it changed that
+  Fence,
+  Outside,   ///< Of an object that has no view. offset
+  Undefined, ///< A value that matters is.
+  Find,      ///< An address as the offset: its view
+  Declare,   ///< A private object's address as the offset.
+  Allocated, ///< The address as the offset, the size
+  Release,   ///< The address as the offset: what to release in its place
+  // These have a named barrier's number, or the members, as their value.
+  BarrierArrive,
+  BarrierLeave,
+  WarpArrive,
+  WarpLeave,
+  Return, ///< The thread leaves by a statement of its own, so nobody expects it at a barrier.
+  Spin,   ///< A turn of a loop that only another's write can end.
+  Progress,
+};
+inline constexpr std::size_t eventCount = static_cast<std::size_t>(Event::Progress) + 1;
+
+struct Site {
+  enum Trait : std::uint32_t {
+    Reads = 1 << 0,
+    Writes = 1 << 1,
+    Atomic = 1 << 2,
+    Volatile = 1 << 3,
+    Typed = 1 << 4,   ///< The source names the value. Otherwise it may be a structure's padding.
+    Decides = 1 << 5, ///< What it reads reaches a branch.
+    Swaps = 1 << 6,   ///< An exchange, perhaps with a comparison. It has the new value.
+    Compares = 1 << 7,
+    Acquires = 1 << 8,
+    Releases = 1 << 9,
+    InBlock = 1 << 10, ///< Its scope is the block.
+    OrdersShared = 1 << 11,
+    OrdersGlobal = 1 << 12,
+    Named = 1 << 13,    ///< A barrier of some of the block's warps.
+    InPlace = 1 << 14,  ///< Every thread must come to this very site, even one that would return.
+    Quiet = 1 << 15,    ///< A read of shared memory with no write between the same barriers.
+    InSystem = 1 << 16, ///< Its scope includes the host.
+  };
+  enum class Use : std::uint8_t { None, Branch, Address, Argument };
+
+  Event event = Event::Load;
+  Use use = Use::None;
+  std::uint16_t alignment = 1;
+  std::uint32_t traits = 0;
+  std::uint32_t bytes = 0;
+  std::uint32_t frame = 0;
+  std::uint32_t object = 0;  ///< The root that it accesses, if the compiler knows.
+  std::uint32_t suspect = 0; ///< A private root from which an undefined value may come here.
+
+  [[nodiscard]] bool has(std::uint32_t trait) const { return (traits & trait) != 0; }
+};
+
+/// An object that a kernel names. The first stands for none, and its view holds nothing.
+struct Root {
+  enum class Kind : std::uint8_t {
+    None,
+    Argument,       ///< What the pointer at `place` among the arguments points into.
+    Variable,       ///< `place` is an index into Module::variables.
+    Shared,         ///< `place` is an offset in the window.
+    DynamicShared,  ///< The same.
+    SharedArgument, ///< The part of dynamic shared memory that a LocalLayout put at `place`.
+    Private,        ///< It has no view, nor has the next.
+    Literal,
+  };
+
+  Kind kind = Kind::None;
+  std::uint8_t isWritten = 0;
+  std::uint16_t isHeddles = 0; ///< It belongs to a built-in function, which is trusted.
+  std::uint32_t place = 0;
+  std::uint64_t size = 0;
+  std::uint32_t name = 0;
+  std::uint32_t frame = 0; ///< Of its declaration.
+};
+
+/// The first stands for none. Names, here and above, are offsets into the image's text.
+struct Frame {
+  std::uint32_t function = 0;
+  std::uint32_t file = 0;
+  std::uint32_t text = 0;
+  std::uint32_t line = 0;
+  std::uint32_t column = 0;
+  std::uint32_t caller = 0;
+};
+
+inline constexpr unsigned lanes = 32;
+
+/// Operands and results that differ between lanes.
+struct Operands {
+  using Column = std::array<std::uint64_t, lanes>;
+  Column views, offsets, values, shadows;
+};
+
+/// The part of a call that the compiler knows.
+struct Call {
+  static constexpr std::int32_t scattered = INT32_MIN;
+  static constexpr unsigned eventShift = 24;
+
+  std::uint32_t siteAndEvent;
+  std::int32_t stride; ///< Between the lanes' offsets; or `scattered`, and Operands has them.
+
+  [[nodiscard]] std::uint32_t site() const { return siteAndEvent & ((1U << eventShift) - 1); }
+};
+
+struct Threads {
+  std::uint32_t mask;  ///< The active lanes.
+  std::uint32_t first; ///< The thread in lane 0. The reference engine has no other lane.
+};
+
+/// What a block's kernel sees of the tool.
+struct Hooks {
+  /// `view` is null where Operands has the lanes' views.
+  using Handler = bool (*)(Hooks *, Call, Threads, View *view, std::uint64_t offset, Operands *);
+
+  View *const *views = nullptr; ///< For each root.
+  std::array<Handler, eventCount> handlers{};
+};
+
+} // namespace heddle::probe

@@ -1,0 +1,377 @@
+#include "tools/check/kernel/Accesses.h"
+
+#include <chrono>
+#include <cstring>
+#include <sys/mman.h>
+#include <thread>
+#include <unistd.h>
+
+namespace heddle::check {
+namespace {
+
+using probe::Site;
+using Space = CheckedView::Space;
+
+constexpr std::uint64_t everyByte = 0x0101010101010101;
+/// The window begins with bytes that no variable has. Diverted accesses go there.
+constexpr std::size_t harmlessOffset = 256;
+constexpr std::size_t harmlessBytes = 256;
+constexpr std::size_t maxArgumentBytes = 32768;
+
+std::uint64_t numberOf(const void *address) { return reinterpret_cast<std::uintptr_t>(address); }
+
+std::uint64_t lowBytes(std::uint64_t bits, std::uint64_t bytes) {
+  return bytes >= 8 ? bits : bits & ((std::uint64_t{1} << bytes * 8) - 1);
+}
+
+std::uint64_t bitsAt(const std::byte *address, std::uint64_t bytes) {
+  std::uint64_t bits = 0;
+  std::memcpy(&bits, address, std::min<std::uint64_t>(bytes, sizeof bits));
+  return bits;
+}
+
+/// What kernels have freed waits here, so that a stale pointer does not find a new owner at once.
+class Quarantine {
+public:
+  /// Returns what has waited long enough, or 0.
+  static std::uint64_t exchange(std::shared_ptr<Object> freed, const Objects &objects) {
+    constexpr std::size_t maxBytes = std::size_t{1} << 20;
+    static Quarantine &self = *new Quarantine;
+    const std::scoped_lock held(self.mutex);
+    auto &[waiting, bytes] = self.heaps[&objects];
+    bytes += costOf(*waiting.emplace_back(std::move(freed)));
+    while (bytes > maxBytes) {
+      const std::shared_ptr<Object> oldest = std::move(waiting.front());
+      waiting.pop_front();
+      bytes -= costOf(*oldest);
+      // A reset of the device takes the whole heap away.
+      if (objects.find(oldest->base) == oldest)
+        return numberOf(oldest->base);
+    }
+    return 0;
+  }
+
+private:
+  static std::size_t costOf(const Object &object) { return object.size + 32; }
+
+  std::mutex mutex;
+  std::map<const Objects *, std::pair<std::deque<std::shared_ptr<Object>>, std::size_t>> heaps;
+};
+
+} // namespace
+
+void Accesses::beginBlock() {
+  if (std::exchange(lastUnsetRead, std::nullopt))
+    unsetReads.clear();
+}
+
+Spot Accesses::spotOf(const Lanes &lanes, unsigned lane, std::uint64_t bytes) const {
+  return {lanes.site(), lanes.threads.first + lane, &CheckedView::of(lanes.viewOf(lane)),
+          lanes.offsetOf(lane), bytes};
+}
+
+void Accesses::resolve(Spot &spot) {
+  const CheckedView &view = *spot.view;
+  if (view.space != Space::None && !view.isPool() &&
+      (!view.isGuess || view.holds(spot.offset, spot.bytes)))
+    return;
+  const std::uint64_t address = view.base + spot.offset;
+  const CheckedView &found = views.find(address);
+  if (view.space != Space::None && found.space == Space::None)
+    return;
+  spot.view = &found;
+  spot.offset = address - found.base;
+}
+
+bool Accesses::admitStray(Spot &spot) {
+  const std::uint64_t address = spot.offset;
+  const bool isRead = !sites[spot.site].has(Site::Writes);
+  if (address - numberOf(context->stacks) < context->stackBytes ||
+      (isRead &&
+       (sites.holds(address) || address - numberOf(context->arguments) < maxArgumentBytes)))
+    return true;
+
+  const CheckedView *closest = views.nearestShared(address);
+  if (closest == nullptr)
+    closest = views.grid.nearest(address);
+  if (closest != nullptr) {
+    findings.outOfBounds({spot.site, spot.thread, closest, address - closest->base, spot.bytes});
+    return false;
+  }
+
+  static const std::uint64_t pageBytes = sysconf(_SC_PAGESIZE);
+  const std::uint64_t page = address / pageBytes * pageBytes;
+  const bool isHosts = page != 0 && (page == lastHostPage || msync(reinterpret_cast<void *>(page),
+                                                                   pageBytes, MS_ASYNC) == 0);
+  if (isHosts)
+    lastHostPage = page;
+  if (isHosts && rules.allowsHostMemory)
+    return true;
+  findings.strayAccess(spot, isHosts);
+  // A write could reach the checker's own memory.
+  return isHosts && isRead;
+}
+
+bool Accesses::admit(Spot &spot) {
+  resolve(spot);
+  const CheckedView &view = *spot.view;
+  if (view.space == Space::None)
+    return admitStray(spot);
+  if (view.isFreed()) {
+    findings.useAfterFree(spot);
+    return false;
+  }
+  if (view.isPool() || !view.holds(spot.offset, spot.bytes)) {
+    findings.outOfBounds(spot);
+    return false;
+  }
+  if ((view.base + spot.offset) % sites[spot.site].alignment == 0)
+    return true;
+  findings.misaligned(spot);
+  // The CPU may fault too, but not where the tool makes the access.
+  return sites[spot.site].event != probe::Event::Guard;
+}
+
+std::uint64_t Accesses::readShadow(const Spot &spot) {
+  const CheckedView &view = *spot.view;
+  if (!rules.probes.definedness || !view.tracksDefinedness())
+    return 0;
+  std::uint64_t shadow = lowBytes(~std::uint64_t{0}, spot.bytes);
+  for (std::uint64_t done = 0; done < spot.bytes; done += sizeof shadow)
+    shadow &= bitsAt(view.shadow + spot.offset + done, spot.bytes - done) ^ view.clean;
+
+  // Shared memory may only be passing on what came from elsewhere.
+  const bool isOrigin =
+      view.space == Space::Global ? shadow != 0 : (shadow & ~(shadow >> 1) & everyByte << 1) != 0;
+  if (isOrigin) {
+    Spot &own = unsetReads.try_emplace(spot.thread, spot).first->second;
+    if (sites[spot.site].has(Site::Typed) || !sites[own.site].has(Site::Typed))
+      own = spot;
+    if (!lastUnsetRead || sites[own.site].has(Site::Typed) ||
+        !sites[lastUnsetRead->site].has(Site::Typed))
+      lastUnsetRead = own;
+  }
+  return shadow;
+}
+
+void Accesses::writeShadow(const Spot &spot, std::uint64_t shadow) {
+  const CheckedView &view = *spot.view;
+  if (!rules.probes.definedness)
+    return;
+  if (shadow != 0 && view.space == Space::Global) {
+    const std::uint64_t onChip = lowBytes(everyByte << 1, spot.bytes);
+    const bool matters = (shadow & everyByte << 2) != 0 ||
+                         (sites[spot.site].has(Site::Typed) && (shadow & onChip) == onChip);
+    if (matters)
+      reportUndefined({spot.site, spot.thread});
+    shadow = matters ? 0 : shadow & everyByte;
+  }
+  if (!view.tracksDefinedness())
+    return;
+  shadow ^= view.clean;
+  for (std::uint64_t done = 0; done < spot.bytes; done += sizeof shadow)
+    std::memcpy(view.shadow + spot.offset + done, &shadow,
+                std::min(spot.bytes - done, sizeof shadow));
+}
+
+void Accesses::reportUndefined(Presence use) {
+  const auto own = unsetReads.find(use.thread);
+  const Spot *origin = own != unsetReads.end() ? &own->second
+                       : lastUnsetRead         ? &*lastUnsetRead
+                                               : nullptr;
+  // A read of padding is no cause where a variable may be.
+  if (const std::uint32_t suspect = sites[use.site].suspect;
+      suspect != 0 && origin != nullptr && sites.roots()[suspect].size == 0 &&
+      (own == unsetReads.end() || !sites[origin->site].has(Site::Typed)))
+    origin = nullptr;
+  findings.undefinedUse(use, origin);
+}
+
+void Accesses::load(const Lanes &lanes) {
+  const Site &site = sites[lanes.site()];
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    Spot spot = spotOf(lanes, lane, site.bytes);
+    const bool isGood = admit(spot);
+    if (isGood && rules.probes.races && !site.has(Site::Quiet))
+      races.access(*spot.view, spot.offset, spot.bytes, thread, AccessClass::Read, spot.site, {});
+    lanes.operands.values[lane] =
+        isGood ? bitsAt(spot.view->addressAt(spot.offset), spot.bytes) : 0;
+    lanes.operands.shadows[lane] = isGood ? readShadow(spot) : 0;
+  });
+}
+
+bool Accesses::holdsValue(const Spot &spot, std::uint64_t value, Record earlier) {
+  using namespace std::chrono_literals;
+  const auto holds = [&] {
+    std::atomic_signal_fence(std::memory_order_seq_cst);
+    return bitsAt(spot.view->addressAt(spot.offset), spot.bytes) == lowBytes(value, spot.bytes);
+  };
+  if (holds())
+    return true;
+  const std::pair pair(spot.site, record::siteOf(earlier));
+  const Record own = order.recordOf(0, AccessClass::Read, 0);
+  if (context->workerCount == 1 || (earlier ^ own) < order.layout.span() ||
+      std::ranges::count(differingWrites, pair) != 0)
+    return false;
+  // Another worker may have recorded its write, and be about to make it.
+  for (const auto end = std::chrono::steady_clock::now() + 50ms;
+       std::chrono::steady_clock::now() < end;) {
+    if (holds())
+      return true;
+    std::this_thread::yield();
+  }
+  differingWrites.push_back(pair);
+  return false;
+}
+
+void Accesses::store(const Lanes &lanes) {
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    Spot spot = spotOf(lanes, lane, sites[lanes.site()].bytes);
+    if (!admit(spot))
+      return;
+    const std::uint64_t &value = lanes.operands.values[lane];
+    const auto isSameValue = [&](Record earlier) { return holdsValue(spot, value, earlier); };
+    if (rules.probes.races)
+      races.access(*spot.view, spot.offset, spot.bytes, thread, AccessClass::Write, spot.site,
+                   std::cref(isSameValue));
+    std::memcpy(spot.view->addressAt(spot.offset), &value, spot.bytes);
+    writeShadow(spot, lanes.operands.shadows[lane]);
+  });
+}
+
+AccessClass Accesses::orderAccess(const Spot &spot, std::uint64_t value) {
+  using enum AccessClass;
+  const Site &site = sites[spot.site];
+  const bool isNarrow = site.has(Site::InBlock);
+  if (!site.has(Site::Writes)) {
+    if (site.has(Site::Atomic))
+      return isNarrow ? BlockFlagRead : FlagRead;
+    return site.has(Site::Decides) ? FlagRead : Read;
+  }
+  if (!site.has(Site::Atomic | Site::Volatile))
+    return Write;
+  const BlockOrder::Written written =
+      order.write(spot.thread, site, *spot.view, spot.offset, value);
+  if (written.unreleased)
+    findings.race(*written.unreleased, Findings::Race::Unreleased);
+  if (site.has(Site::Atomic) || written.isUnlock)
+    return isNarrow ? BlockAtomic : Atomic;
+  return written.isSignal ? Signal : VolatileWrite;
+}
+
+void Accesses::guard(const Lanes &lanes) {
+  const Site &site = sites[lanes.site()];
+  probe::Operands &operands = lanes.operands;
+  probe::Operands::Column distances{};
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    const std::uint64_t value = operands.values[lane];
+    const std::uint64_t written = std::exchange(operands.shadows[lane], 0);
+    Spot spot = spotOf(lanes, lane,
+                       site.use == Site::Use::Argument ? std::min<std::uint64_t>(value, site.bytes)
+                                                       : site.bytes);
+    const std::uint64_t address = spot.view->base + spot.offset;
+    if (spot.bytes == 0)
+      return;
+    if (!admit(spot)) {
+      distances[lane] =
+          numberOf(std::memset(context->shared + harmlessOffset, 0, harmlessBytes)) - address;
+      return;
+    }
+
+    const auto isSameValue = [&](Record earlier) {
+      // The lanes have yet to write. What a copy or a tile writes is not known.
+      const unsigned other = record::threadOf(earlier) - lanes.threads.first;
+      if (!site.has(Site::Volatile))
+        return true;
+      if (other < lane &&
+          order.recordOf(record::threadOf(earlier), record::classOf(earlier), spot.site) == earlier)
+        return operands.values[other] == value;
+      return holdsValue(spot, value, earlier);
+    };
+    if (rules.probes.races && !site.has(Site::Quiet))
+      races.access(*spot.view, spot.offset, spot.bytes, thread, orderAccess(spot, value), spot.site,
+                   std::cref(isSameValue));
+
+    const bool needsOld =
+        site.has(Site::Reads) && (!site.has(Site::Swaps) || site.has(Site::Compares));
+    const std::uint64_t found = needsOld ? readShadow(spot) : 0;
+    if (!site.has(Site::Writes)) {
+      operands.shadows[lane] = found;
+      return;
+    }
+    if (found != 0)
+      reportUndefined({spot.site, thread});
+    writeShadow(spot, written);
+  });
+  operands.values = distances;
+}
+
+void Accesses::acquire(const Lanes &lanes) {
+  const Site &site = sites[lanes.site()];
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    Spot spot = spotOf(lanes, lane, site.bytes);
+    resolve(spot);
+    const bool hasTaken = site.has(Site::Swaps) && lanes.operands.shadows[lane] != 0;
+    order.read(thread, site, *spot.view, spot.offset,
+               hasTaken ? std::optional(lanes.operands.values[lane]) : std::nullopt);
+  });
+}
+
+void Accesses::outside(const Lanes &lanes) {
+  const Site &site = sites[lanes.site()];
+  const std::uint64_t size = sites.roots()[site.object].size;
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    const Spot spot{lanes.site(), thread, nullptr, lanes.offsetOf(lane), site.bytes};
+    if (spot.offset < size && spot.bytes <= size - spot.offset)
+      findings.misaligned(spot);
+    else
+      findings.outOfBounds(spot);
+  });
+}
+
+void Accesses::undefined(const Lanes &lanes) {
+  lanes.forEach([&](unsigned, unsigned thread) { reportUndefined({lanes.site(), thread}); });
+}
+
+void Accesses::find(const Lanes &lanes) {
+  std::uint64_t last = 0;
+  probe::View *view = &views.grid.none;
+  lanes.forEach([&](unsigned lane, unsigned) {
+    const std::uint64_t address = lanes.offsetOf(lane);
+    if (std::exchange(last, address) != address && address - view->base >= view->size)
+      view = &views.find(address);
+    lanes.operands.values[lane] = numberOf(view);
+  });
+}
+
+void Accesses::declare(const Lanes &lanes) {
+  lanes.forEach([&](unsigned lane, unsigned) {
+    views.declare(sites[lanes.site()].object, lanes.offsetOf(lane));
+  });
+}
+
+void Accesses::allocated(const Lanes &lanes) {
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    if (const std::uint64_t address = lanes.offsetOf(lane))
+      objects.addPart(reinterpret_cast<void *>(address), lanes.operands.values[lane],
+                      findings.locate("allocated", {lanes.site(), thread}));
+  });
+}
+
+void Accesses::release(const Lanes &lanes) {
+  lanes.forEach([&](unsigned lane, unsigned thread) {
+    const std::uint64_t address = lanes.offsetOf(lane);
+    lanes.operands.values[lane] = 0;
+    if (address == 0)
+      return;
+    const CheckedView &view = views.find(address);
+    const bool isKernels = view.object && view.object->allocated.thread;
+    if (!isKernels || view.isFreed() || view.base != address)
+      return findings.wrongFree({lanes.site(), thread, &view, address - view.base});
+    objects.freePart(*view.object, findings.locate("freed", {lanes.site(), thread}));
+    views.grid.close(*view.object);
+    lanes.operands.values[lane] = Quarantine::exchange(view.object, objects);
+  });
+}
+
+} // namespace heddle::check

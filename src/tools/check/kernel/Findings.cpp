@@ -1,0 +1,393 @@
+#include "tools/check/kernel/Findings.h"
+
+#include "support/Settings.h"
+
+#include <fmt/format.h>
+
+namespace heddle::check {
+namespace {
+
+using probe::Site;
+using Space = CheckedView::Space;
+
+std::string bytesText(std::uint64_t count) {
+  return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
+}
+
+const char *roleOf(const Site &site) {
+  if (site.has(Site::Atomic))
+    return "atomic";
+  return site.has(Site::Writes) ? "write" : "read";
+}
+
+const char *nounOf(const Site &site) {
+  if (site.has(Site::Atomic))
+    return site.has(Site::Writes) ? "atomic write" : "atomic read";
+  return roleOf(site);
+}
+
+const char *memoryOf(const CheckedView *view, const probe::Root &root) {
+  if (view == nullptr)
+    return root.kind == probe::Root::Kind::Private ? "local memory" : "constant memory";
+  if (view->space != Space::Global) {
+    if (view->space == Space::Private)
+      return "local memory";
+    return root.kind == probe::Root::Kind::DynamicShared ? "dynamic shared memory"
+                                                         : "shared memory";
+  }
+  switch (view->object ? view->object->kind : Object::Kind::Variable) {
+  case Object::Kind::Pinned:
+  case Object::Kind::Registered:
+    return "the host's pinned memory";
+  case Object::Kind::Managed:
+    return "managed memory";
+  case Object::Kind::Variable:
+    return "static device memory";
+  case Object::Kind::Pool:
+  case Object::Kind::Part:
+    return "a pool";
+  case Object::Kind::Device:
+    break;
+  }
+  return "global memory";
+}
+
+const char *useOf(const Site &site) {
+  switch (site.use) {
+  case Site::Use::Branch:
+    return "decides a branch";
+  case Site::Use::Address:
+    return "is used as an address";
+  case Site::Use::Argument:
+    return "is passed to a built-in function";
+  case Site::Use::None:
+    break;
+  }
+  return site.has(Site::Reads) ? "takes part in an atomic update" : "is stored to global memory";
+}
+
+const char *adviceOn(const Site &one, const Site &other, unsigned distance, Findings::Race race) {
+  if (race == Findings::Race::Unreleased)
+    return "Put a fence, wide enough for both threads, before the lock is released.";
+  if (race == Findings::Race::SameValue)
+    return "Let one thread write it, or make the writes atomic.";
+  if (one.has(Site::Atomic) && other.has(Site::Atomic))
+    return "Give both atomics a scope that holds both threads.";
+  if (distance == 0)
+    return "A warp's lanes need not run in step: put __syncwarp() or a barrier between the "
+           "accesses, give each thread its own element, or make both atomic.";
+  if (distance == 1)
+    return "Put a barrier between the accesses, give each thread its own element, or make both "
+           "atomic.";
+  return "No barrier orders different blocks: give each its own elements, make both accesses "
+         "atomic, split the kernel in two, or hand over through a flag with device-wide fences.";
+}
+
+} // namespace
+
+void Findings::report(Kind kind, std::uint32_t site, std::uint32_t variant, std::uint64_t count,
+                      const std::function<void(Finding &)> &describe) {
+  if (isMuted)
+    return;
+  const Sites::Key key{static_cast<std::uint32_t>(kind), site, variant};
+  if (lastCount == nullptr || key != lastKey)
+    lastCount = sites.countOf(key);
+  lastKey = key;
+  if (lastCount == nullptr) {
+    Finding finding{.kind = kind, .kernel = kernel};
+    describe(finding);
+    (finding.locations.empty() ? finding.locations : finding.context)
+        .push_back({.role = "launch", .hostStack = setting.launchedAt});
+    lastCount = &setting.reporter.report(finding);
+    sites.remember(key, *lastCount);
+  }
+  lastCount->fetch_add(count, std::memory_order_relaxed);
+}
+
+GpuThread Findings::threadOf(unsigned index) const {
+  const auto [width, height, depth] = context->blockSize;
+  GpuThread thread{context->blockId,
+                   {index % width, index / width % height, index / width / height}};
+  for (unsigned axis = 0; axis < thread.block.size(); ++axis)
+    thread.block[axis] += context->range.firstBlock[axis];
+  return thread;
+}
+
+Location Findings::locate(std::string role, Presence presence, std::string detail) const {
+  return {.role = std::move(role),
+          .detail = std::move(detail),
+          .frames = sites.frames(sites[presence.site].frame),
+          .thread = threadOf(presence.thread)};
+}
+
+Location Findings::locate(const Spot &spot) const {
+  return locate(roleOf(sites[spot.site]), {spot.site, spot.thread},
+                fmt::format("{} at offset {}", bytesText(spot.bytes),
+                            static_cast<std::int64_t>(spot.offset)));
+}
+
+std::string Findings::accessAt(const Spot &spot) const {
+  return fmt::format("{} of {}", nounOf(sites[spot.site]), bytesText(spot.bytes));
+}
+
+std::string Findings::nameOf(const CheckedView *view, std::uint32_t root) const {
+  if (root == 0 && view != nullptr)
+    root = view->root;
+  std::string name = sites.text(sites.roots()[root].name);
+  return name.empty() && view != nullptr && view->object ? view->object->name : name;
+}
+
+std::string Findings::place(Finding &finding, const Spot &spot) const {
+  const CheckedView *view = spot.view;
+  const std::uint32_t index = sites[spot.site].object;
+  const probe::Root &root = sites.roots()[index == 0 && view != nullptr ? view->root : index];
+  finding.object = nameOf(view, index);
+  finding.offset = static_cast<std::int64_t>(spot.offset);
+  if (const Object *object = view != nullptr ? view->object.get() : nullptr) {
+    if (object->isFreed && !object->freed.role.empty())
+      finding.context.push_back(object->freed);
+    if (!object->allocated.role.empty())
+      finding.context.push_back(object->allocated);
+  } else if (root.frame != 0) {
+    finding.context.push_back({.role = "declared", .frames = sites.frames(root.frame)});
+  }
+  return fmt::format("{} ({} of {})",
+                     finding.object.empty() ? "an object" : "'" + finding.object + "'",
+                     bytesText(view != nullptr ? view->extent : root.size), memoryOf(view, root));
+}
+
+void Findings::outOfBounds(const Spot &spot) {
+  report(Kind::OutOfBounds, spot.site, 0, 1, [&](Finding &finding) {
+    const std::string object = place(finding, spot);
+    const bool isPool = spot.view != nullptr && spot.view->isPool();
+    finding.message = fmt::format("{} at offset {} is {} {}", accessAt(spot), *finding.offset,
+                                  isPool                ? "in no allocated part of"
+                                  : *finding.offset < 0 ? "before the start of"
+                                                        : "past the end of",
+                                  object);
+    const bool isSizedByLaunch =
+        sites.roots()[sites[spot.site].object].kind == probe::Root::Kind::DynamicShared;
+    finding.advice =
+        isSizedByLaunch
+            ? "Check the index, and the bytes of shared memory that the launch asks for."
+            : "Test the index against the size first. Look for an off-by-one, a last "
+              "block with spare threads, or a size in elements where bytes were meant.";
+    finding.locations = {locate(spot)};
+  });
+}
+
+void Findings::misaligned(const Spot &spot) {
+  report(Kind::Misaligned, spot.site, 0, 1, [&](Finding &finding) {
+    const std::string object = place(finding, spot);
+    finding.message =
+        fmt::format("{} at offset {} of {} needs an address that is a multiple of {}",
+                    nounOf(sites[spot.site]), *finding.offset, object, sites[spot.site].alignment);
+    finding.advice = "A GPU faults here. Pad or align the data before casting the pointer, or copy "
+                     "the bytes with memcpy.";
+    finding.locations = {locate(spot)};
+  });
+}
+
+void Findings::useAfterFree(const Spot &spot) {
+  report(Kind::UseAfterFree, spot.site, 0, 1, [&](Finding &finding) {
+    finding.message =
+        fmt::format("{} in {}, which has been freed", accessAt(spot), place(finding, spot));
+    finding.advice = "Free it only after its last use, and renew every copy of the pointer when it "
+                     "is allocated again.";
+    finding.locations = {locate(spot)};
+  });
+}
+
+void Findings::strayAccess(const Spot &spot, bool isHosts) {
+  report(isHosts ? Kind::HostPointer : Kind::OutOfBounds, spot.site, 1, 1, [&](Finding &finding) {
+    constexpr std::uint64_t nearNull = 1 << 24;
+    finding.object = nameOf(nullptr, sites[spot.site].object);
+    finding.message =
+        fmt::format("{}{} at {:#x}, which is {}", accessAt(spot),
+                    finding.object.empty() ? "" : " through '" + finding.object + "'", spot.offset,
+                    isHosts                  ? "the host's ordinary memory"
+                    : spot.offset < nearNull ? "an offset from a null pointer"
+                                             : "in no object");
+    finding.advice = isHosts ? "Most GPUs cannot reach it. Copy the data to device memory, or "
+                               "allocate it as managed or pinned."
+                             : "Check that the pointer was set, and that its allocation succeeded.";
+    finding.locations = {
+        locate(roleOf(sites[spot.site]), {spot.site, spot.thread}, bytesText(spot.bytes))};
+  });
+}
+
+void Findings::wrongFree(const Spot &spot) {
+  const bool isSecond = spot.view->isFreed() && spot.offset == 0;
+  report(isSecond ? Kind::UseAfterFree : Kind::OutOfBounds, spot.site, 0, 1, [&](Finding &finding) {
+    if (spot.view->space == Space::None)
+      finding.message = fmt::format("free of {:#x}, which is in no object", spot.offset);
+    else if (isSecond)
+      finding.message = "second free of " + place(finding, spot);
+    else
+      finding.message = fmt::format("free of offset {} in {}, which no kernel's malloc returned",
+                                    spot.offset, place(finding, spot));
+    finding.advice = "Let one thread free each pointer that malloc gave, once.";
+    finding.locations = {locate("call", {spot.site, spot.thread})};
+  });
+}
+
+void Findings::undefinedUse(Presence use, const Spot *origin) {
+  const Site &site = sites[use.site];
+  // All that one value goes on to spoil is one bug.
+  const std::uint32_t cause = origin != nullptr   ? origin->site
+                              : site.suspect != 0 ? site.suspect
+                                                  : use.site;
+  const std::uint32_t variant = origin != nullptr ? 0 : site.suspect != 0 ? 1 : 2;
+  const auto describe = [&](Finding &finding) {
+    std::string value = "a value that was never set";
+    finding.advice = "Give it a value on every path before it is used.";
+    if (origin != nullptr) {
+      const std::string object = place(finding, *origin);
+      value = fmt::format("what is read at offset {} of {} was never written, and", *finding.offset,
+                          object);
+      finding.locations = {locate(*origin)};
+      finding.advice = origin->view->space == Space::Shared
+                           ? "Shared memory begins with no value: have the block write all that it "
+                             "will read, and then wait at a barrier."
+                           : "An allocation begins with no value: fill it or copy to it first, and "
+                             "check that the copy covers all of it.";
+    } else if (site.suspect != 0) {
+      const probe::Root &root = sites.roots()[site.suspect];
+      finding.object = sites.text(root.name);
+      value = (finding.object.empty() ? "a local variable" : "'" + finding.object + "'") +
+              " has no value, and what comes of it";
+      if (root.frame != 0)
+        finding.context.push_back({.role = "declared", .frames = sites.frames(root.frame)});
+    }
+    finding.message = fmt::format("{} {}", value, useOf(site));
+    if (origin == nullptr || origin->site != use.site)
+      finding.locations.push_back(locate("use", use, fmt::format("it {}", useOf(site))));
+  };
+  static const bool isDebugged = Settings::fromEnvironment().debug;
+  if (origin == nullptr || origin->view->ledger == nullptr || !origin->view->ledger->mayBeWritten ||
+      isDebugged)
+    return report(Kind::Uninitialized, cause, variant, 1, describe);
+  auto &[finding, count] = heldBack[cause];
+  if (count++ == 0)
+    describe(finding = {.kind = Kind::Uninitialized, .kernel = kernel});
+}
+
+void Findings::settle() {
+  for (const auto &[site, held] : std::exchange(heldBack, {}))
+    if (!sites.hasRaced(site))
+      report(Kind::Uninitialized, site, 0, held.second,
+             [&](Finding &finding) { finding = held.first; });
+}
+
+void Findings::race(const Conflict &conflict, Race race) {
+  const std::uint32_t later = record::siteOf(conflict.later);
+  const std::uint32_t earlier = record::siteOf(conflict.earlier);
+  const std::uint32_t variant = std::max(later, earlier) * 2 + (race == Race::SameValue ? 1 : 0);
+  report(Kind::Race, std::min(later, earlier), variant, 1, [&](Finding &finding) {
+    sites.noteRace(later);
+    sites.noteRace(earlier);
+    const auto spotOf = [&](Record access) {
+      const std::uint32_t site = record::siteOf(access);
+      return Spot{site, record::threadOf(access), conflict.view, conflict.offset,
+                  sites[site].bytes};
+    };
+    const std::string object = place(finding, spotOf(conflict.later));
+    for (const Record access : {conflict.earlier, conflict.later}) {
+      Location &location = finding.locations.emplace_back(locate(spotOf(access)));
+      const std::uint32_t block = layout.blockOf(access);
+      const auto [width, height, depth] = context->gridSize;
+      const auto [x, y, z] = context->range.firstBlock;
+      location.thread->block = {static_cast<std::uint32_t>(x + block % width),
+                                static_cast<std::uint32_t>(y + block / width % height),
+                                static_cast<std::uint32_t>(z + block / width / height)};
+    }
+    // The same program gives the same report, whichever came first.
+    std::array<const Site *, 2> pair{&sites[earlier], &sites[later]};
+    if (std::pair(!pair[1]->has(Site::Writes), later) <
+        std::pair(!pair[0]->has(Site::Writes), earlier)) {
+      std::swap(pair[0], pair[1]);
+      std::swap(finding.locations[0], finding.locations[1]);
+    }
+
+    const unsigned distance =
+        layout.blockOf(conflict.earlier) != layout.blockOf(conflict.later) ? 2
+        : (record::threadOf(conflict.earlier) ^ record::threadOf(conflict.later)) >= probe::lanes
+            ? 1
+            : 0;
+    constexpr std::array<const char *, 3> parties{"two lanes of one warp", "two warps of one block",
+                                                  "two blocks"};
+    const std::string accesses = race == Race::SameValue
+                                     ? "writes of the same value"
+                                     : fmt::format("{} and {}", nounOf(*pair[0]), nounOf(*pair[1]));
+    finding.message = fmt::format("{} by {} at offset {} of {}, in no fixed order", accesses,
+                                  parties[distance], *finding.offset, object);
+    finding.advice = adviceOn(*pair[0], *pair[1], distance, race);
+  });
+}
+
+void Findings::differentBarriers(Presence one, Presence other) {
+  if (other.site < one.site)
+    std::swap(one, other);
+  report(Kind::BarrierDivergence, one.site, other.site + 2, 1, [&](Finding &finding) {
+    finding.message = "threads of one block wait at different barriers";
+    finding.advice = "Move the barrier out of the branch or loop, so that the whole block comes to "
+                     "the same one as often.";
+    finding.locations = {locate("barrier", one), locate("barrier", other)};
+  });
+}
+
+void Findings::missedMeeting(Presence present, unsigned absent, unsigned count, LaneMask members) {
+  report(Kind::BarrierDivergence, present.site, 0, count, [&](Finding &finding) {
+    const auto [x, y, z] = threadOf(absent).thread;
+    const std::string who = fmt::format("thread ({},{},{}){}", x, y, z,
+                                        count > 1 ? fmt::format(" and {} more", count - 1) : "");
+    if (members == 0) {
+      finding.message =
+          fmt::format("only part of the block comes to this barrier: {} went past", who);
+      finding.advice = "Move the barrier out of the branch or loop, so that the whole block comes "
+                       "to it as often.";
+    } else {
+      finding.message =
+          fmt::format("the member mask {:#010x} names lanes that do not come to this operation: {}",
+                      members, who);
+      finding.advice = "Move it out of the branch, or take the mask from __ballot_sync() before "
+                       "the lanes part.";
+    }
+    finding.locations = {locate("barrier", present)};
+  });
+}
+
+void Findings::notAMember(Presence present, LaneMask members) {
+  report(Kind::BarrierDivergence, present.site, 1, 1, [&](Finding &finding) {
+    finding.message =
+        fmt::format("lane {} comes to this operation, and is not in its member mask {:#010x}",
+                    present.thread % probe::lanes, members);
+    finding.advice = "The mask must name exactly the lanes that come.";
+    finding.locations = {locate("barrier", present)};
+  });
+}
+
+void Findings::fault(Kind kind, const char *message, const char *advice) {
+  const bool isExplained = lastKey[0] == static_cast<std::uint32_t>(kind) ||
+                           lastKey[0] == static_cast<std::uint32_t>(Kind::HostPointer);
+  if (!isExplained)
+    report(kind, ~0U, 0, 1, [&](Finding &finding) {
+      finding.message = message;
+      finding.advice = advice;
+    });
+}
+
+void Findings::deadlock(std::span<const Presence> waiting, bool spins) {
+  report(Kind::Deadlock, waiting.front().site, 0, 1, [&](Finding &finding) {
+    finding.message = spins ? "the kernel only waits in this loop, and nothing is left to end it"
+                            : "every warp of the block waits at a barrier that cannot open";
+    finding.advice = spins ? "Look for a lock that is never released, a flag that is never set or "
+                             "is not volatile, or a writer that waits at a barrier for the reader."
+                           : "Check each barrier's number, and how many threads it expects.";
+    for (const Presence presence : waiting)
+      finding.locations.push_back(
+          locate(sites[presence.site].event == probe::Event::Spin ? "wait" : "barrier", presence));
+  });
+}
+
+} // namespace heddle::check
