@@ -38,6 +38,14 @@ void readsARegisteredRange() {
   cudaHostUnregister(own);
 }
 
+__managed__ int answer;
+
+void readsAManagedVariable() {
+  cudaMemsetAsync(&answer, 0, sizeof answer); // at: variable
+  MENDED_BY(cudaStreamSynchronize(nullptr));
+  REQUIRE(answer == 0); // expect: race with=variable object=answer
+}
+
 void changesPageableMemory() {
   static char own[size];
   cudaMemcpyAsync(data, own, size, cudaMemcpyDefault);
@@ -49,7 +57,7 @@ int main() {
   cudaMallocHost(&pinned, size);
   cudaMemset(data, 7, size);
   for (const auto scene : {readsTheResult, changesTheSource, fillsTheOtherHalf,
-                           readsARegisteredRange, changesPageableMemory}) {
+                           readsARegisteredRange, readsAManagedVariable, changesPageableMemory}) {
     scene();
     REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
   }

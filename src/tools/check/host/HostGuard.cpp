@@ -137,7 +137,7 @@ void HostGuard::close(std::vector<Side> unawaited) {
 }
 
 // A system call fails on a protected page, and raises no signal. So pages that hold other bytes too
-// are left open, but for those of objects too small to be passed to one.
+// are left open, but for those of objects too small to be passed to one, and of managed variables.
 void HostGuard::protect(const Side &side) {
   const Tracked &object = side.record->touch.object->outermost();
   const AddressSet &bytes = side.record->touch.of(side.access);
@@ -149,6 +149,10 @@ void HostGuard::protect(const Side &side) {
   std::optional<AddressSet::Run> run = bytes.runFrom(0);
   for (std::size_t count = 0; run && count < maxRanges / 4;
        run = bytes.runFrom(run->end), ++count) {
+    if (object.kind == Object::Kind::Variable) {
+      setTrap(bytesAt(run->begin, run->end), protection, side);
+      continue;
+    }
     const bool ownsFirstPage = object.storage && run->begin == object.begin();
     const bool ownsLastPage = object.storage && run->end == object.end();
     const Address begin = (run->begin + (ownsFirstPage ? 0 : page - 1)) / page * page;
@@ -167,7 +171,7 @@ void HostGuard::protect(std::span<std::byte> pages, int protection) {
   mprotect(pages.data(), pages.size(), protection);
 }
 
-void HostGuard::setTrap(std::span<std::byte> pages, int protection, const Side &side) {
+void HostGuard::setTrap(std::span<std::byte> bytes, int protection, const Side &side) {
   // Reads leave half of the traps to writes.
   const auto last = side.access == Access::Read ? traps.begin() + (traps.size() / 2) : traps.end();
   const auto trap = std::find_if(traps.begin(), last,
@@ -176,9 +180,10 @@ void HostGuard::setTrap(std::span<std::byte> pages, int protection, const Side &
     return;
   trap->side = side;
   trap->allowsReading = side.access == Access::Read;
-  trap->begin = addressOf(pages.data());
-  trap->end = trap->begin + pages.size();
+  trap->begin = addressOf(bytes.data());
+  trap->end = trap->begin + bytes.size();
   trap->state = Trap::State::Set;
+  const std::span pages = pagesAround(bytes);
   mprotect(pages.data(), pages.size(), protection);
 }
 
@@ -244,20 +249,25 @@ bool HostGuard::filter(void *address, void *context) {
 
 bool HostGuard::spring(const Fault &fault) {
   bool isOurs = false;
+  bool hasSprung = false;
   for (Trap &trap : std::views::reverse(traps)) {
     Trap::State state = trap.state;
-    if (state == Trap::State::Unset || fault.address < trap.begin || fault.address >= trap.end)
+    const std::span bytes = bytesAt(trap.begin, trap.end);
+    const auto *const pointer = reinterpret_cast<const void *>(fault.address);
+    if (state == Trap::State::Unset || !device::cpu::contains(pagesAround(bytes), pointer))
       continue;
-    if (state == Trap::State::Set && (fault.isWrite || !trap.allowsReading) && !isOurs &&
+    if (state == Trap::State::Set && (fault.isWrite || !trap.allowsReading) && !hasSprung &&
+        device::cpu::contains(bytes, pointer) &&
         trap.state.compare_exchange_strong(state, Trap::State::Springing)) {
       trap.address = fault.address;
       trap.isWrite = fault.isWrite;
       trap.frameCount = fault.copyStack(trap.frames);
       trap.state = Trap::State::Sprung;
+      hasSprung = true;
     }
-    isOurs |= makeAccessible(bytesAt(trap.begin, trap.end));
+    isOurs |= makeAccessible(bytes);
   }
-  if (isOurs && isInProgramAlone(fault.instruction)) {
+  if (hasSprung && isInProgramAlone(fault.instruction)) {
     const std::scoped_lock held(mutex);
     reportSprung();
   }

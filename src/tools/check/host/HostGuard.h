@@ -29,7 +29,7 @@ public:
   void addFreed(std::shared_ptr<Tracked> object);
 
 private:
-  /// Pages of the program's own memory. It may have freed them, and malloc may be what faults, so
+  /// Bytes of the program's own memory. It may have freed them, and malloc may be what faults, so
   /// the signal handler springs it with no lock, and may leave the report for later.
   struct Trap {
     enum class State : std::uint8_t { Unset, Set, Springing, Sprung };
@@ -54,7 +54,7 @@ private:
   void handleSharedAccess(const Fault &fault);
   void protect(const Side &side);
   void protect(std::span<std::byte> pages, int protection);
-  void setTrap(std::span<std::byte> pages, int protection, const Side &side);
+  void setTrap(std::span<std::byte> bytes, int protection, const Side &side);
 
   ObjectTable &objects;
   const device::Api api;

@@ -13,9 +13,9 @@ using device::cpu::Mapping;
 constexpr std::size_t chunkBytes = 4096;
 using Chunk = std::array<std::byte, chunkBytes>;
 
-void storeIfDifferent(std::byte *shadow, const Chunk &values, std::size_t bytes) {
-  if (std::memcmp(shadow, values.data(), bytes) != 0)
-    std::memcpy(shadow, values.data(), bytes);
+void storeIfDifferent(std::byte *shadow, const std::byte *values, std::size_t bytes) {
+  if (std::memcmp(shadow, values, bytes) != 0)
+    std::memmove(shadow, values, bytes);
 }
 
 } // namespace
@@ -28,7 +28,8 @@ void setDefined(Tracked &object, std::size_t offset, std::size_t bytes, bool isD
   Chunk values;
   std::fill_n(values.begin(), std::min(bytes, chunkBytes), value);
   for (std::size_t done = 0; done < bytes; done += chunkBytes)
-    storeIfDifferent(state.shadow + offset + done, values, std::min(chunkBytes, bytes - done));
+    storeIfDifferent(state.shadow + offset + done, values.data(),
+                     std::min(chunkBytes, bytes - done));
 }
 
 void resetShadow(Tracked &object, bool isDefined) {
@@ -53,9 +54,11 @@ void copyShadow(Tracked &destination, std::size_t to, const Tracked &source, std
   for (std::size_t done = 0; done < bytes; done += chunkBytes) {
     const std::size_t count = std::min(chunkBytes, bytes - done);
     const std::size_t at = runsBackwards ? bytes - done - count : done;
-    std::transform(origin + at, origin + at + count, values.begin(),
-                   [flip](std::byte value) { return value ^ flip; });
-    storeIfDifferent(target + at, values, count);
+    const bool flips = flip != std::byte{};
+    if (flips)
+      std::transform(origin + at, origin + at + count, values.begin(),
+                     [flip](std::byte value) { return value ^ flip; });
+    storeIfDifferent(target + at, flips ? values.data() : origin + at, count);
   }
 }
 
