@@ -4,7 +4,7 @@ add_subdirectory(host)
 add_subdirectory(kernel)
 add_subdirectory(report)
 
-add_library(heddle-check SHARED Entry.cpp)
+add_library(heddle-check SHARED Annotations.cpp Entry.cpp)
 target_link_libraries(heddle-check
   PRIVATE heddle-check-host heddle-check-kernel heddle-check-reporter)
 heddle_exports(heddle-check)

@@ -30,11 +30,17 @@ void destroysAContext() {
   cuCtxDestroy(context);
 }
 
+__global__ void keeps(void **blocks) {
+  blocks[threadIdx.x] = malloc(16); // expect: leak count=2 says="32 bytes"
+  MENDED_BY(free(blocks[threadIdx.x]));
+}
+
 int main() {
   atexit([] { cudaFree(freedByHandler); });
   resets();
   cudaMalloc(&freedByHandler, 8);
-  cudaMalloc(&owner.data, 8);
+  cudaMalloc(&owner.data, 16);
+  keeps<<<1, 2>>>(static_cast<void **>(owner.data));
   destroysAContext();
 
   void *data;

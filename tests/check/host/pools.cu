@@ -23,7 +23,7 @@ __global__ void useStale(int *to) {
 }
 
 __global__ void follow(int *data) {
-  if (data[0] == 7) // expect: uninitialized
+  if (data[2] == 7) // expect: uninitialized
     data[1] = 0;
 }
 
@@ -35,7 +35,7 @@ int main() {
   overrun<<<1, FAULTY(9, 8)>>>(first);
   cudaMemset(first + 4, 0, FAULTY(20, 16)); // expect: out-of-bounds object=first
 
-  MENDED_BY(heddleAnnotateWritten(second, sizeof *second));
+  MENDED_BY(heddleAnnotateWritten(second + 2, sizeof *second));
   follow<<<1, 1>>>(second);
   heddleAnnotateFree(second); // at: freed
   useStale<<<1, 1>>>(FAULTY(second, first));
