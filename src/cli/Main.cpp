@@ -77,7 +77,9 @@ void addCheckOptions(CLI::App &app) {
         definition.valueName
             ? app.add_option_function<Arguments>(definition.option, apply, definition.help)
                   ->type_name(definition.valueName)
+                  ->expected(1)
                   ->allow_extra_args(false)
+                  ->take_all()
             : app.add_flag_callback(definition.option, [apply] { apply({"1"}); }, definition.help);
     option->group("What to check");
   }

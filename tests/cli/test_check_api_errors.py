@@ -197,6 +197,7 @@ class ApiErrors(Checking):
         self.assertEqual(lines_of(report), marked_lines(FAULT))
         self.assertEqual(report["findings"][0]["kernel"], "insist")
         self.assertIn("cudaDeviceSynchronize reported cudaErrorAssert", self.shown)
+        self.assertEqual(lines_of(self.check("a.cu", "never")), marked_lines(FAULT, "// launch"))
 
 
 if __name__ == "__main__":

@@ -123,8 +123,8 @@ Complaint parseColor(Options &options, std::string_view value) {
 // The switches follow the list of checks, which they amend.
 constexpr auto definitions = std::to_array<OptionDefinition>({
     {checksVariable, "--checks", "CHECK,...", ",",
-     "all (the default), memory (bounds, uninitialized and leaks), races, sync, device-pointers "
-     "or api-errors; no-CHECK leaves one out",
+     "all (the default), memory (bounds, uninitialized and leaks),\n"
+     "races, sync, device-pointers or api-errors; no-CHECK leaves one out",
      parseChecks},
     {"HEDDLE_CHECK_SAME_VALUE_RACES", "--same-value-races", nullptr, nullptr,
      "Also report threads that race to store the same value",
