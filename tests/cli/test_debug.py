@@ -319,6 +319,32 @@ class Strings(Debugging):
         )
 
 
+class Findings(Debugging):
+    def test_overrun(self) -> None:
+        self.session(
+            ("--check", "faults.cu", "overrun"),
+            ("run", r"Stopped at a finding: out-of-bounds(?s:.*)" + shows("bad store")),
+            ("backtrace", r"\A#0  store \(.*value=7\).*\n#1  fail \(.*\n\Z"),
+            ("up", shows("overruns")),
+            ("print id * 10 + threadIdx.x", "= 77"),
+            ("gpu thread 6", "has ended"),
+            ("continue", "1 finding"),
+        )
+
+    def test_opencl(self) -> None:
+        source = (PROGRAMS / "opencl.c").read_text()
+        self.write("racy.c", source.replace("barrier(CLK_LOCAL_MEM_FENCE);", ""))
+        self.call(*self.host_linker.split(), "-x", "c", "racy.c", "-lOpenCL", "-o", "racy")
+        self.environment["HEDDLE_CHECK"] = "races"
+        self.session(
+            ("--check", "./racy"),
+            ("run", r"Stopped at a finding: race(?s:.*)\n\d+\t.*tile\["),
+            ("backtrace", r"\A#0  mirror \(out=.*\n\Z"),
+            ("print place == get_local_id(0)", "= true"),
+            ("continue", "result"),
+        )
+
+
 class CommandLine(Debugging):
     def test_arguments_of_gdb_keep_their_order(self) -> None:
         self.write("two.gdb", "echo 2")

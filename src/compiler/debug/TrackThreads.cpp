@@ -36,15 +36,24 @@ using abi::DebugThread;
 using abi::Services;
 using State = DebugThread::State;
 
-/// What a thread is in a call of that service, unless it goes on at once.
-std::optional<State> stateDuring(const CallInst &call) {
-  const auto *service = dyn_cast<LoadInst>(call.getCalledOperand());
-  if (!service)
-    return std::nullopt;
+/// The pointer and the offset that `value` is loaded from, or null.
+std::pair<const Value *, std::uint64_t> sourceOf(const Value *value) {
+  const auto *load = dyn_cast_or_null<LoadInst>(value);
+  if (!load)
+    return {};
   APInt offset(64, 0);
-  service->getPointerOperand()->stripAndAccumulateConstantOffsets(call.getDataLayout(), offset,
-                                                                  true);
-  switch (offset.getZExtValue()) {
+  const Value *base = load->getPointerOperand()->stripAndAccumulateConstantOffsets(
+      load->getDataLayout(), offset, true);
+  return {base, offset.getZExtValue()};
+}
+
+/// What a thread is during a call, if that is of a service which may not go on at once.
+std::optional<State> stateDuring(const CallInst &call) {
+  const auto [table, service] = sourceOf(call.getCalledOperand());
+  const auto [context, member] = sourceOf(table);
+  if (!context || member != offsetof(BlockContext, services))
+    return std::nullopt;
+  switch (service) {
   case offsetof(Services, barrier):
   case offsetof(Services, barrierAmong):
     return State::AtBarrier;
