@@ -61,8 +61,9 @@ Function &prepareKernel(Stages &stages, const Module &module, std::string_view k
 
   settleSubGroupSize(source);
   translate(stages, module.language);
+  const bool staysAsWritten = variant.debug && !variant.probes.any();
   Function &kernel =
-      unpackArguments(variant.debug ? prepareForDebugger(stages, source) : source, *description);
+      unpackArguments(staysAsWritten ? prepareForDebugger(stages, source) : source, *description);
   stages.reached("kernel");
   if (variant.probes.any()) {
     markSource(stages.code(), module.language, variant.probes);

@@ -331,6 +331,14 @@ class Findings(Debugging):
             ("continue", "1 finding"),
         )
 
+    def test_of_the_host(self) -> None:
+        self.write(
+            "twice.cu",
+            "int main() {\n  int *p;\n  cudaMalloc(&p, 4);\n  cudaFree(p);\n"
+            "  cudaFree(p); // again\n}\n",
+        )
+        self.session(("--check", "twice.cu"), ("run", "use-after-free(?s:.*)" + shows("again")))
+
     def test_opencl(self) -> None:
         source = (PROGRAMS / "opencl.c").read_text()
         self.write("racy.c", source.replace("barrier(CLK_LOCAL_MEM_FENCE);", ""))

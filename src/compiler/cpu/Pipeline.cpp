@@ -180,6 +180,9 @@ void Pipeline::simplifyThreads() {
   if (variant.probes.any()) {
     facts.probes = addProbes(code, module, variant.probes);
     stages.check("add-probes");
+    // Only now, so that a debugger does not change what is found.
+    if (variant.debug)
+      kernel = &prepareForDebugger(stages, *kernel);
   }
   // What only initialises a copy goes first; the rest must be loads and stores before unrolling.
   stages.run("forward-copies", [](Function &function) {

@@ -121,10 +121,8 @@ void Describer::adopt(Function &function) {
   const bool isMangled = function.getName().starts_with("_Z");
   if (isMangled && source.getLinkageName().empty())
     source.replaceLinkageName(MDString::get(code.getContext(), function.getName()));
-  if (!isMangled) {
-    source.replaceLinkageName(nullptr);
+  if (!isMangled)
     function.setName(source.getName());
-  }
   // Or `finish` would show a wrong value.
   if (const DITypeRefArray types = source.getType()->getTypeArray();
       types.size() != 0 && !isScalar(types[0]))
@@ -333,9 +331,14 @@ void Describer::describe(ArrayRef<LocatedVariable> variables) {
   for (Function &function : code)
     if (function.getSubprogram())
       adopt(function);
-  for (DISubprogram *function : found.subprograms())
-    if (function->isDefinition())
-      function->replaceUnit(unit);
+  for (DISubprogram *function : found.subprograms()) {
+    if (!function->isDefinition())
+      continue;
+    function->replaceUnit(unit);
+    // gdb would show the symbol that clang makes up for the body of OpenCL's kernel.
+    if (!function->getLinkageName().starts_with("_Z"))
+      function->replaceLinkageName(nullptr);
+  }
   builder.finalize();
 
   SmallVector<Metadata *> enumerations;

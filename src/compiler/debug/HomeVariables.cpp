@@ -10,14 +10,16 @@
 //   store i32 %next, ptr %second
 //   #dbg_declare(ptr %second, "count")
 //
-// A promoted variable of which some value is gone gets no home, as that would show an earlier one.
+// A promoted variable, or field, of which some value is gone gets no home, as that would show an
+// earlier one.
 
 #include "compiler/debug/Debugging.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Instructions.h>
+
+#include <map>
 
 using namespace llvm;
 
@@ -34,13 +36,24 @@ DIExpression *withoutAddressSpace(DIExpression *expression) {
                            rest ? rest->getElements() : ArrayRef<std::uint64_t>());
 }
 
-void homeAddress(DbgVariableRecord &record, Argument &address) {
-  BasicBlock &entry = address.getParent()->getEntryBlock();
-  IRBuilder<> builder(&entry, entry.begin());
-  builder.SetCurrentDebugLocation({});
-  Value *home = builder.CreateAlloca(address.getType());
-  builder.CreateStore(&address, home);
-  record.replaceVariableLocationOp(&address, home);
+AllocaInst *createHome(Function &function, Type *type) {
+  return new AllocaInst(type, 0, "", function.getEntryBlock().begin());
+}
+
+/// It belongs to no line.
+void storeBefore(Instruction *place, Value *value, Value *home) {
+  new StoreInst(value, home, place->getIterator());
+}
+
+void homeAddress(Function &function, DbgVariableRecord &record) {
+  Value *address = record.getAddress();
+  if (!isa_and_nonnull<Argument, GetElementPtrInst, AddrSpaceCastInst>(address))
+    return;
+  auto *computed = dyn_cast<Instruction>(address);
+  Instruction *place = computed ? computed->getNextNode() : &function.getEntryBlock().front();
+  Value *home = createHome(function, address->getType());
+  storeBefore(place, address, home);
+  record.replaceVariableLocationOp(address, home);
   record.setExpression(DIExpression::prepend(record.getExpression(), DIExpression::DerefBefore));
 }
 
@@ -52,35 +65,38 @@ bool isStorable(const DbgVariableRecord &record, const DataLayout &layout) {
          layout.getTypeStoreSizeInBits(record.getValue()->getType()) == part.SizeInBits;
 }
 
-void homeValues(Function &function, const Records &records) {
-  const DataLayout &layout = function.getDataLayout();
-  const auto isStored = [&](const DbgVariableRecord *one) { return isStorable(*one, layout); };
+/// `records` are those of one fragment, or of a whole variable.
+void homeFragment(Function &function, ArrayRef<DbgVariableRecord *> records) {
   // A variable that is declared without a value begins with none.
-  const ArrayRef values = ArrayRef(records).drop_until(isStored);
-  const auto comesLater = [&](const DbgVariableRecord *unset) {
-    return unset->isKillLocation() && any_of(values, [&](const DbgVariableRecord *value) {
-             return value->getFragment() == unset->getFragment();
-           });
-  };
-  DbgVariableRecord &first = *records.front();
-  if (const std::optional<std::uint64_t> bits = first.getVariable()->getSizeInBits();
-      bits && all_of(values, isStored) &&
-      all_of(ArrayRef(records).drop_back(values.size()), comesLater)) {
-    IRBuilder<> builder(&function.getEntryBlock().front());
-    builder.SetCurrentDebugLocation({});
-    Value *home = builder.CreateAlloca(ArrayType::get(builder.getInt8Ty(), *bits / 8));
-    for (DbgVariableRecord *record : values) {
-      builder.SetInsertPoint(record->getMarker()->MarkedInstr);
-      builder.SetCurrentDebugLocation({});
-      const std::uint64_t offset = record->getFragmentOrEntireVariable().OffsetInBits / 8;
-      builder.CreateAlignedStore(record->getValue(),
-                                 builder.CreateConstGEP1_64(builder.getInt8Ty(), home, offset),
-                                 Align());
-    }
-    DbgVariableRecord::createDVRDeclare(home, first.getVariable(),
-                                        DIExpression::get(function.getContext(), {}),
-                                        first.getDebugLoc(), first);
+  const ArrayRef values = records.drop_while(std::mem_fn(&DbgVariableRecord::isKillLocation));
+  if (values.empty() || !all_of(values, [&](const DbgVariableRecord *one) {
+        return isStorable(*one, function.getDataLayout());
+      }))
+    return;
+  DbgVariableRecord &first = *values.front();
+  AllocaInst *home = createHome(function, first.getValue()->getType());
+  for (DbgVariableRecord *record : values) {
+    Value *value = record->getValue();
+    home->setAlignment(
+        std::max(home->getAlign(), function.getDataLayout().getABITypeAlign(value->getType())));
+    storeBefore(record->getMarker()->MarkedInstr, value, home);
   }
+  DbgVariableRecord::createDVRDeclare(home, first.getVariable(), first.getExpression(),
+                                      first.getDebugLoc(), first);
+}
+
+void homeValues(Function &function, const Records &records) {
+  std::map<std::pair<std::uint64_t, std::uint64_t>, Records> fragments;
+  for (DbgVariableRecord *record : records) {
+    const DIExpression::FragmentInfo part = record->getFragmentOrEntireVariable();
+    fragments[{part.startInBits(), part.endInBits()}].push_back(record);
+  }
+  const auto overlap = [](const auto &low, const auto &high) {
+    return low.first.second > high.first.first;
+  };
+  if (std::ranges::adjacent_find(fragments, overlap) == fragments.end())
+    for (const Records &fragment : make_second_range(fragments))
+      homeFragment(function, fragment);
   for (DbgVariableRecord *record : records)
     record->eraseFromParent();
 }
@@ -97,8 +113,8 @@ void homeVariables(Function &function) {
   for (const Records &records : make_second_range(variables)) {
     if (!all_of(records, std::mem_fn(&DbgVariableRecord::isDbgDeclare)))
       homeValues(function, records);
-    else if (auto *address = dyn_cast_or_null<Argument>(records.front()->getAddress()))
-      homeAddress(*records.front(), *address);
+    else
+      homeAddress(function, *records.front());
   }
 }
 

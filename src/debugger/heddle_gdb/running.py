@@ -5,6 +5,7 @@ is enough that breakpoints let the others pass. Hooks on gdb's commands see to t
 """
 
 import contextlib
+import os
 import signal
 from collections.abc import Callable, Iterable
 
@@ -184,6 +185,14 @@ def signal_number() -> int:
         return 0
 
 
+def select_caller() -> None:
+    """Goes to the host's innermost frame whose source is at hand."""
+    for frame in kernels.inner_frames():
+        if (source := frame.find_sal().symtab) and os.path.exists(source.fullname()):
+            frame.select()
+            return
+
+
 def present_stop() -> None:
     message, Alarm.message = Alarm.message, None
     thread = kernels.thread_on_stack()
@@ -192,6 +201,8 @@ def present_stop() -> None:
     if thread:
         focus.announce(thread)
     if message:
+        if not thread:
+            select_caller()
         print(message)
         print_place()
 

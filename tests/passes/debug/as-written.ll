@@ -13,8 +13,8 @@
 
 ; The user's function stays a call, its variable stays in memory, and the header's is inlined.
 ; CHECK-LABEL: define internal void @k(
-; CHECK: store ptr %pair, ptr [[HOME:%.+]],
-; CHECK: #dbg_declare(ptr [[HOME]], {{.*}} !DIExpression(DW_OP_deref)
+; CHECK: #dbg_declare(ptr [[HOME:%.+]], !{{[0-9]+}}, !DIExpression(DW_OP_deref)
+; CHECK: store ptr %pair, ptr [[HOME]],
 ; CHECK: %n.addr = alloca i32
 ; CHECK: store i32 %n, ptr %n.addr
 ; CHECK-NOT: @fromHeader

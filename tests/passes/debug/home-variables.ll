@@ -1,12 +1,10 @@
 ; RUN: heddle-opt home-variables %s | FileCheck %s --implicit-check-not=#dbg_
 
 ; Of the second variable one value is gone, so it gets no home.
-; CHECK: #dbg_declare(ptr [[HOME:%.+]], !{{[0-9]+}}, !DIExpression(),
-; CHECK: [[HOME]] = alloca [8 x i8]
+; CHECK: [[HOME:%.+]] = alloca i32
 ; CHECK: %next = add
-; CHECK: [[HIGH:%.+]] = getelementptr i8, ptr [[HOME]], i64 4
-; CHECK-NEXT: store i32 %next, ptr [[HIGH]]
-; CHECK-NEXT: ret void
+; CHECK-DAG: store i32 %next, ptr [[HOME]]
+; CHECK-DAG: #dbg_declare(ptr [[HOME]], !{{[0-9]+}}, !DIExpression(DW_OP_LLVM_fragment, 32, 32),
 define void @promoted(i32 %n) !dbg !3 {
     #dbg_value(i32 poison, !5, !DIExpression(DW_OP_LLVM_fragment, 32, 32), !7)
     #dbg_value(i32 %n, !6, !DIExpression(DW_OP_LLVM_fragment, 0, 32), !7)
