@@ -281,6 +281,21 @@ class Strings(Debugging):
             ("continue", "result 30"),
         )
 
+    def test_spirv(self) -> None:
+        self.call(*self.host_linker.split(), "-x", "c", "opencl.c", "-lOpenCL", "-o", "opencl")
+        lines = re.findall(r'"(.*)\\n"[;\n]', (PROGRAMS / "opencl.c").read_text())
+        self.write("mirror.cl", "\n".join(lines))
+        for flags, place in ((["-g"], r"at mirror.cl:\d+"), ([], "")):
+            self.output(HEDDLE, "compile", *flags, "mirror.cl", "-o", "mirror.spv")
+            self.session(
+                ("./opencl", "mirror.spv"),
+                "tbreak mirror if get_global_id(0) == 7",
+                ("run", r"mirror, block \(1,0,0\), thread \(1,0,0\)"),
+                ("backtrace", rf"\A#0 .*mirror \(\) {place}.*\n\Z"),
+                ("info gpu", r"\A(?!(?s:.*)clang)(?s:.*)at barrier"),
+                ("continue", "result 30"),
+            )
+
     def test_nvrtc(self) -> None:
         self.session(
             DRIVER,

@@ -48,14 +48,25 @@ bool isUsers(Function &function) {
   return source && !source->isArtificial() && !isSystemHeader(source->getFilename());
 }
 
+/// clang makes two functions of OpenCL's kernel. SPIR-V knows the second only by its symbol.
+constexpr StringLiteral bodyPrefix = "__clang_ocl_kern_imp_";
+
 bool onlyForwards(Function &function) {
   const DISubprogram &ours = *function.getSubprogram();
   return any_of(directCalls(function), [&](const CallBase *call) {
     const DISubprogram *theirs = call->getCalledFunction()->getSubprogram();
-    return theirs && theirs != &ours && theirs->getName() == ours.getName() &&
-           theirs->getFile() == ours.getFile() && theirs->getLine() == ours.getLine() &&
-           call->arg_size() == function.arg_size();
+    if (!theirs || theirs == &ours || call->arg_size() != function.arg_size())
+      return false;
+    return theirs->getName() == (bodyPrefix + ours.getName()).str() ||
+           (theirs->getName() == ours.getName() && theirs->getFile() == ours.getFile() &&
+            theirs->getLine() == ours.getLine());
   });
+}
+
+void nameAsInSource(DISubprogram &function) {
+  constexpr unsigned nameOperand = 2;
+  if (StringRef name = function.getName(); name.consume_front(bodyPrefix))
+    function.replaceOperandWith(nameOperand, MDString::get(function.getContext(), name));
 }
 
 bool isWorthShowing(Function &function) {
@@ -110,9 +121,13 @@ Function &keepAsWritten(Function &kernel) {
   erase_if(hidden, [](Function *function) { return isWorthShowing(*function); });
   for (Function *function : hidden)
     stripDebugInfo(*function);
+  for (Function &function : code)
+    if (DISubprogram *source = function.getSubprogram())
+      nameAsInSource(*source);
   inlineQuestionsOfActiveLanes(kernel);
   markForDebugger(code);
-  return wrap(kernel);
+  // Without lines, the kernel's own symbol is all that a breakpoint can name.
+  return any_of(code, isAsWritten) ? wrap(kernel) : kernel;
 }
 
 } // namespace heddle

@@ -8,16 +8,13 @@ from gdb.FrameDecorator import FrameDecorator
 
 from . import kernels
 
-# gdb takes the dot in a symbol for Ada's.
-ENTRIES = ("heddle[kernel]", "heddle[thread]", "heddle.kernel", "heddle.thread")
-
 
 def is_entry(frame: gdb.Frame) -> bool:
     """Under the checker, an OpenCL kernel is inlined in an entry of its own name."""
     if not (callee := frame.newer()):
         return False
     is_inlined = callee.type() == gdb.INLINE_FRAME
-    return frame.name() in ENTRIES or (is_inlined and callee.name() == frame.name())
+    return frame.name() in kernels.ENTRIES or (is_inlined and callee.name() == frame.name())
 
 
 class Plain(FrameDecorator):

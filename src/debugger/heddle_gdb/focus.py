@@ -74,7 +74,8 @@ def show(thread: Thread) -> None:
     own = Registers.of(gdb.newest_frame())
     if thread.is_suspended:
         set_registers(thread.registers)
-    frame = kernels.written_frame() or gdb.newest_frame()
+    ours = (frame for frame in kernels.inner_frames() if kernels.kernel_at(frame.pc()))
+    frame = kernels.written_frame() or next(ours, gdb.newest_frame())
     registers = Registers.of(frame)
     if registers == own:
         return

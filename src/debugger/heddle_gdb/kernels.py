@@ -12,6 +12,8 @@ import gdb
 Triple = tuple[int, int, int]
 
 RUNNING_THREAD = "__heddle_thread"
+# What calls a kernel. gdb takes the dot in a symbol for Ada's.
+ENTRIES = ("heddle[kernel]", "heddle[thread]", "heddle.kernel", "heddle.thread")
 # How far the runtime and the C library may be above a kernel's frame.
 DEEPEST_SERVICE = 64
 
@@ -64,7 +66,7 @@ class Kernel:
 
     @property
     def name(self) -> str:
-        return function_at(self.start) or "a kernel without lines"
+        return function_at(self.start) or gdb.format_address(self.start).partition("<")[2][:-1]
 
     def latest_thread(self) -> "Thread | None":
         """The one that the selected thread of the host runs, or ran last."""

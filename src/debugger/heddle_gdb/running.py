@@ -213,7 +213,7 @@ def on_stop() -> None:
         return
     stepped = Hold.current.thread if Hold.current else None
     Hold.release()
-    is_in_entry = kernels.kernel_at(gdb.newest_frame().pc()) and not kernels.written_frame()
+    is_in_entry = gdb.newest_frame().name() in kernels.ENTRIES
     if stepped and is_in_entry and stepped == kernels.thread_on_stack():
         run_to_successor(stepped)
     else:

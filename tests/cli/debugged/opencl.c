@@ -1,4 +1,5 @@
-// Builds a kernel from a string, and runs it over a range with an offset.
+// Builds a kernel from a string, or from the SPIR-V that its argument names, and runs it over a
+// range with an offset.
 
 #define CL_TARGET_OPENCL_VERSION 300
 #include <CL/cl.h>
@@ -17,14 +18,21 @@ static const char *source = "constant int bias[2] = {10, 20};\n"
                             "  out[get_global_id(0)] = tile[3 - place] + bias[1] + wide.y;\n"
                             "}\n";
 
-int main(void) {
+static cl_program load(cl_context context, const char *path) {
+  static char code[1 << 16];
+  const size_t bytes = fread(code, 1, sizeof code, fopen(path, "rb"));
+  return clCreateProgramWithIL(context, code, bytes, NULL);
+}
+
+int main(int argc, char **argv) {
   cl_platform_id platform;
   cl_device_id device;
   clGetPlatformIDs(1, &platform, NULL);
   clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 1, &device, NULL);
   cl_context context = clCreateContext(NULL, 1, &device, NULL, NULL, NULL);
   cl_command_queue queue = clCreateCommandQueueWithProperties(context, device, NULL, NULL);
-  cl_program program = clCreateProgramWithSource(context, 1, &source, NULL, NULL);
+  cl_program program = argc > 1 ? load(context, argv[1])
+                                : clCreateProgramWithSource(context, 1, &source, NULL, NULL);
   clBuildProgram(program, 0, NULL, "", NULL, NULL);
   cl_kernel kernel = clCreateKernel(program, "mirror", NULL);
 
