@@ -94,8 +94,9 @@ def measure_compiling(report: Report, setup: Setup) -> None:
 def measure_data(report: Report, setup: Setup) -> None:
     caches = Path("/sys/devices/system/cpu/cpu0/cache").glob("index*/size")
     cache = max((int(path.read_text().strip("K\n")) << 10 for path in caches), default=32 << 20)
+    # At twice the cache, a plain loop on the host still runs a tenth faster than on more data.
     # The large size has an input and an output, which must fit in half of the memory.
-    size = min(2 * cache, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 40)
+    size = min(4 * cache, os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 40)
     for line in output_of([setup.programs.growth(), str(size)], setup.heddle).splitlines():
         name, small, large = line.split()
         report.data_growth[name] = (float(small), float(large))

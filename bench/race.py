@@ -44,8 +44,13 @@ class Result:
     ptx_ratio: float | None = None  # Heddle's time from PTX over its time from source.
     opencl_ratios: dict[str, float] = field(default_factory=dict)  # The twin's, by spelling.
     third_seconds: dict[str, float] = field(default_factory=dict)  # From an empty cache, by team.
+    later_third_seconds: dict[str, float] = field(default_factory=dict)  # The best of later turns.
     limit: str = ""  # What would bound a perfect kernel: "memory", "float" or "double".
     limit_seconds: float | None = None
+
+    def note_third(self, team: str, seconds: float) -> None:
+        times = self.later_third_seconds if team in self.third_seconds else self.third_seconds
+        times[team] = min(times.get(team, math.inf), seconds)
 
     def over(self, team: str, other: str) -> float | None:
         both = team in self.seconds and other in self.seconds
@@ -109,7 +114,7 @@ def race(
             seconds = turn.median if result.bound == "launch" else turn.best
             times[entry] = min(times.get(entry, math.inf), seconds)
             if entry.team in (HEDDLE, *AS_OPENCL.values()):
-                result.third_seconds.setdefault(entry.team, turn.third)
+                result.note_third(entry.team, turn.third)
         fastest = {e.team: e for e in sorted(times, key=times.__getitem__, reverse=True)}
         result.seconds = {team: times[entry] for team, entry in fastest.items()}
         result.settings = {team: e.setting for team, e in fastest.items() if team not in OURS}

@@ -52,6 +52,12 @@ def third_launch(result: Result, team: str) -> float | None:
     return result.third_seconds[team] / result.seconds[team] if known else None
 
 
+def third_over_later_third(result: Result, team: str) -> float | None:
+    """The CPU's caches take several launches to fill, whatever the code. This leaves that out."""
+    known = team in result.later_third_seconds and result.bound != "launch"
+    return result.third_seconds[team] / result.later_third_seconds[team] if known else None
+
+
 def retry_third_launch(result: Result, entry: Entry) -> None:
     if (third_launch(result, entry.team) or 0) < SUSPECT:
         return
@@ -107,6 +113,8 @@ def conclude(report: Report) -> None:
     for api, team in (("CUDA", HEDDLE), ("OpenCL", AS_OPENCL["int"])):
         what = f"Third launch from an empty cache over the best, {api}"
         costs[what] = {r.name: third_launch(r, team) for r in kernels}
+        what = f"The same over the third launch of a later turn, {api}"
+        costs[what] = {r.name: third_over_later_third(r, team) for r in kernels}
     for what, ratios in costs.items():
         print_summary(what, summarise(ratios))
     if scalings := {result.name: result.scaling for result in kernels if result.scaling}:
