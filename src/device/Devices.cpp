@@ -24,11 +24,12 @@ cpu::CpuDevice &cpuDevice() {
 
 } // namespace
 
-std::shared_ptr<void> filterFaults(FaultFilter filter) {
+void filterFaults(FaultFilter filter) {
   cpu::FaultHandler::filter = filter;
   // The pages that fault may be on this thread's own stack.
   std::ignore = cpu::FaultHandler::prepareThread();
-  return std::make_shared<cpu::FaultHandler>();
+  [[maybe_unused]] static const auto *const forGood = new cpu::FaultHandler;
+  const cpu::FaultHandler inFront;
 }
 
 std::span<Device *const> devices() {

@@ -16,8 +16,9 @@ enum class Api : std::uint8_t { Cuda, OpenCl };
 /// Is given the address and the ucontext_t of a segmentation fault outside kernels, in the signal
 /// handler. Returns whether the instruction is to run again; if not, the program gets the signal.
 using FaultFilter = bool (*)(void *address, void *context);
-/// It is called while the result lives. A process has one filter.
-[[nodiscard]] std::shared_ptr<void> filterFaults(FaultFilter filter);
+/// A process has one filter, which stays: another thread's fault may be on its way at any time.
+/// Each call puts it back in front of a handler that the program has installed since.
+void filterFaults(FaultFilter filter);
 
 } // namespace heddle::device
 

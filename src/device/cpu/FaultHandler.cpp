@@ -109,6 +109,19 @@ void uninstall(int signal) {
   chain.copy = std::min(chain.copy + 1, copyCount - 1);
 }
 
+/// For a handler that is installed, and that the program may have covered.
+void bringToFront(int signal) {
+  Chain &chain = chainOf(signal);
+  Action found{};
+  sigaction(signal, nullptr, &found);
+  if (const auto ours = std::ranges::find(handlers, found.sa_sigaction); ours != handlers.end()) {
+    chain.copy = ours - handlers.begin();
+    return;
+  }
+  chain.copy = std::min(chain.copy + 1, copyCount - 1);
+  install(signal);
+}
+
 /// Stays with its thread to the end: the program may save it, and put it back at any time.
 class SignalStack {
 public:
@@ -139,6 +152,8 @@ FaultHandler::FaultHandler() {
   const std::scoped_lock held(mutex);
   if (holders++ == 0)
     std::ranges::for_each(faultSignals, install);
+  else if (filter != nullptr)
+    std::ranges::for_each(faultSignals, bringToFront);
 }
 
 FaultHandler::~FaultHandler() {

@@ -2,7 +2,9 @@
 
 #include "case.h"
 
+#include <atomic>
 #include <initializer_list>
+#include <thread>
 
 constexpr int count = 4096;
 int *managed, *mapped;
@@ -56,7 +58,8 @@ __global__ void answer(volatile int *flags, int *data) {
 
 void takesTurns() {
   volatile int *flags = mapped;
-  flags[0] = flags[1] = 0;
+  flags[0] = 0;
+  flags[1] = 0;
   answer<<<1, 1>>>(flags, managed);
   managed[0] = 41;
   __sync_synchronize();
@@ -83,11 +86,30 @@ void readsInAHostFunction() {
   cudaLaunchHostFunc(nullptr, [](void *) { REQUIRE(managed[9] == 9); }, nullptr);
 }
 
+__managed__ int variable[2];
+
+/// Pages close and open while another thread uses their harmless parts.
+void sharesAPageWithAThread() {
+  static int *small;
+  static std::atomic<bool> isOver;
+  cudaMallocManaged(&small, 2 * sizeof *small);
+  std::thread counter([] {
+    while (!isOver)
+      for (volatile int *pair : {small, variable})
+        pair[1] = 1;
+  });
+  for (int turn = 0; turn < 3000; ++turn)
+    number<<<1, 1>>>(turn % 2 == 0 ? small : variable);
+  isOver = true;
+  counter.join();
+  cudaFree(small);
+}
+
 int main() {
   cudaMallocManaged(&managed, count * sizeof *managed);
   cudaHostAlloc(&mapped, 2 * sizeof *mapped, cudaHostAllocMapped);
   for (const auto scene : {readsTheResult, readsACounter, waitsForTheWrongStream, takesTurns,
-                           pollsForTheStream, readsInAHostFunction}) {
+                           pollsForTheStream, readsInAHostFunction, sharesAPageWithAThread}) {
     scene();
     REQUIRE(cudaDeviceSynchronize() == cudaSuccess);
   }

@@ -32,7 +32,8 @@ void callAsHost(Commands::Ticket &ticket, const std::function<void()> &function)
 CheckedQueue::Checked<device::Launch> CheckedQueue::observed(const device::Launch &launch) {
   if (launch.kernel == nullptr)
     throw device::Failure(Status::InvalidValue);
-  const Ticket ticket = commands.begin(clock, Launch, bareName(launch.kernel->description().name));
+  const Ticket ticket =
+      commands.begin(clock, Launch, kernelName(launch.kernel->description().name));
   IgnoredErrors::noteLaunch(ticket->command->name, ticket->command->stack);
   const auto views =
       launch.buffers.empty() ? nullptr : std::make_shared<LaunchObjects>(objects, launch.buffers);

@@ -23,7 +23,9 @@ constexpr std::size_t maxRanges = 64;
 constexpr std::size_t maxFreed = 8;
 
 std::atomic<HostGuard *> lastGuard = nullptr;
-[[gnu::tls_model("initial-exec")]] constinit thread_local void *lastRetried = nullptr;
+/// Rises after a trap's pages are opened, and before it is unset.
+std::atomic<std::uint64_t> trapsOpened = 0;
+[[gnu::tls_model("initial-exec")]] constinit thread_local std::uint64_t trapsOpenedAtRetry = 0;
 
 std::span<std::byte> bytesAt(Address begin, Address end) {
   return {reinterpret_cast<std::byte *>(begin), end - begin};
@@ -93,6 +95,11 @@ struct HostGuard::Fault {
   std::byte *instruction = nullptr;
 };
 
+void HostGuard::Trap::open() const {
+  makeAccessible(bytesAt(begin, end));
+  ++trapsOpened;
+}
+
 HostGuard::HostGuard(ObjectTable &objects, device::Api api, std::mutex &mutex)
     : objects(objects), api(api), mutex(mutex),
       guardsDeviceMemory(api == device::Api::Cuda && reporter().checks().devicePointers),
@@ -114,8 +121,7 @@ void HostGuard::close(std::vector<Side> unawaited) {
   isComplete = closesDeviceMemory == guardsDeviceMemory;
   if (!closesDeviceMemory && unawaited.empty() && freed.empty())
     return;
-  if (!handler)
-    handler = device::filterFaults(filter);
+  device::filterFaults(filter);
   if (closesDeviceMemory) {
     objects.deviceRegion.setAccessible(false);
     isDeviceMemoryClosed = true;
@@ -195,7 +201,7 @@ void HostGuard::openUnawaited() {
   sides.clear();
   for (Trap &trap : traps)
     if (trap.state != Trap::State::Unset)
-      makeAccessible(bytesAt(trap.begin, trap.end));
+      trap.open();
   for (Trap &trap : traps)
     if (Trap::State set = Trap::State::Set;
         trap.state.compare_exchange_strong(set, Trap::State::Unset))
@@ -207,6 +213,7 @@ void HostGuard::reportSprung() {
   for (Trap &trap : traps) {
     if (trap.state != Trap::State::Sprung)
       continue;
+    trap.open();
     reportHostRace(std::exchange(trap.side, {}), trap.address, trap.isWrite,
                    HostStack(trap.frames.begin(), trap.frames.begin() + trap.frameCount), api);
     trap.state = Trap::State::Unset;
@@ -214,13 +221,9 @@ void HostGuard::reportSprung() {
 }
 
 void HostGuard::open() {
-  isComplete = false;
-  if (!handler)
-    return;
   openUnawaited();
   if (std::exchange(isDeviceMemoryClosed, false))
     objects.deviceRegion.setAccessible(true);
-  handler.reset();
 }
 
 void HostGuard::addFreed(std::shared_ptr<Tracked> object) {
@@ -244,7 +247,8 @@ bool HostGuard::filter(void *address, void *context) {
     isHandled = guard->handle(fault);
   errno = programsError;
   // Another thread may have just taken the trap away.
-  return isHandled || std::exchange(lastRetried, address) != address;
+  const std::uint64_t opened = trapsOpened;
+  return isHandled || std::exchange(trapsOpenedAtRetry, opened) != opened;
 }
 
 bool HostGuard::spring(const Fault &fault) {

@@ -43,6 +43,8 @@ private:
     bool isWrite = false;
     std::array<void *, 32> frames{};
     std::size_t frameCount = 0;
+
+    void open() const;
   };
   struct Fault;
 
@@ -63,7 +65,6 @@ private:
   const bool isEnabled;
   HostGuard *const previous; ///< The process's guards are a list.
 
-  std::shared_ptr<void> handler;
   bool isComplete = false;
   bool isDeviceMemoryClosed = false;
   std::vector<Side> sides;

@@ -13,7 +13,7 @@ public:
   GridCheck(std::shared_ptr<const LaunchSetting> launchSetting, const device::Launch &launch,
             std::shared_ptr<GridCheck> root)
       : setting(std::move(launchSetting)), root(std::move(root)),
-        kernel(bareName(launch.kernel->description().name)),
+        kernel(kernelName(launch.kernel->description().name)),
         isSelected(setting->reporter.selects(kernel)),
         buffers(launch.buffers.begin(), launch.buffers.end()) {
     if (this->root)

@@ -11,7 +11,9 @@
 #include <cstring>
 #include <filesystem>
 #include <link.h>
+#include <mutex>
 #include <span>
+#include <unordered_map>
 #include <unwind.h>
 
 namespace heddle::check {
@@ -223,6 +225,17 @@ std::vector<Frame> Symbolizer::framesOf(const HostStack &stack) {
                       std::back_inserter(frames));
   }
   return frames;
+}
+
+const std::string &kernelName(const std::string &symbol) {
+  static std::mutex mutex;
+  // Never destroyed: programs launch kernels from their own static destructors.
+  static auto &names = *new std::unordered_map<std::string, std::string>;
+  const std::scoped_lock held(mutex);
+  const auto [entry, isNew] = names.try_emplace(symbol);
+  if (isNew)
+    entry->second = bareName(symbol);
+  return entry->second;
 }
 
 HostStack captureHostStack() {

@@ -14,6 +14,8 @@ inline constexpr std::string_view launchStubMark = "__device_stub__";
 
 /// The symbol of "void n::f<int>(int) const" gives "n::f<int>".
 [[nodiscard]] std::string bareName(std::string_view symbol);
+/// The same, for what is asked at every launch: it remembers its answers.
+[[nodiscard]] const std::string &kernelName(const std::string &symbol);
 
 /// An executable or shared library of this process.
 struct LoadedBinary {
