@@ -13,6 +13,8 @@ namespace {
 
 using Random = std::mt19937;
 
+Random seeded(unsigned seed) { return Random(seed); }
+
 constexpr std::size_t pageCount = 4;
 constexpr std::size_t addressCount = (pageCount + 1) * ByteSet::pageBytes;
 
@@ -48,7 +50,7 @@ ModelledSet randomSet(Random &random) {
 }
 
 TEST(AddressSet, MeetsAndCoversAsItsMembersDo) {
-  Random random(1);
+  Random random = seeded(1);
   unsigned coverings = 0;
   for (unsigned turn = 0; turn < 3000; ++turn) {
     const ModelledSet one = randomSet(random);
@@ -66,7 +68,7 @@ TEST(AddressSet, MeetsAndCoversAsItsMembersDo) {
 }
 
 TEST(AddressSet, HoldsTheRowsOfABox) {
-  Random random(2);
+  Random random = seeded(2);
   for (unsigned turn = 0; turn < 1000; ++turn) {
     const device::Extent extent{random() % 6, 1 + (random() % 5), 1 + (random() % 5)};
     const device::Pitch pitch{random() % 12, random() % 50};
@@ -121,13 +123,13 @@ void compareOrders(Random &random, unsigned commandCount, unsigned hostWaits, bo
 }
 
 TEST(Order, IsExactWithinItsLimits) {
-  Random random(3);
+  Random random = seeded(3);
   for (unsigned turn = 0; turn < 200; ++turn)
     compareOrders(random, 100, 16, true);
 }
 
 TEST(Order, NeverLosesAnOrdering) {
-  Random random(4);
+  Random random = seeded(4);
   for (unsigned turn = 0; turn < 10; ++turn)
     compareOrders(random, 1000, 1000, false);
 }
