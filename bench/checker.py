@@ -42,7 +42,7 @@ def measure(program: Path, api: str, kernel: str, environment: dict[str, str]) -
             replies = [process.stdout.readline() for _ in range(2)]
             status = Path(f"/proc/{process.pid}/status").read_text()
             rest, _ = process.communicate()
-        if not all(reply.startswith("ok") for reply in replies) or "error" in rest:
+        if not all(reply.startswith("ok") for reply in replies) or " error: " in rest:
             sys.exit(f"error: {kernel} from {api}:\n{''.join(replies)}{rest}")
     return Run(float(replies[1].split()[1]), 1024 * int(status.split("VmHWM:")[1].split()[0]))
 

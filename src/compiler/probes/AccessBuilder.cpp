@@ -256,13 +256,16 @@ std::pair<Value *, Value *> AccessBuilder::guard(const ProbedAccess &access, Val
                                                      value, shadow ? shadow : getInt64(0)});
   };
   const unsigned bytes = access.site.bytes;
-  if (table.selection.races || bytes > 8 || !isPowerOf2_32(bytes))
+  const bool mayOrder = table.hasReleases || !access.site.has(Site::Atomic);
+  if ((table.selection.races && mayOrder) || bytes > 8 || !isPowerOf2_32(bytes))
     return ask();
 
   const Ways ways = part();
   requirePlace(access, ways);
   if (table.selection.definedness)
     requireZero({loadShadow(access.target, 0, getIntNTy(bytes * 8)), shadow}, ways);
+  if (table.selection.races)
+    probe(siteOf(access, Event::Read), operandsAt(access.target, 0));
   BasicBlock *usualEnd = turnToOther(ways);
   const auto [distance, found] = ask();
   rejoin(ways);

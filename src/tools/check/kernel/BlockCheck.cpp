@@ -23,8 +23,8 @@ bool BlockCheck::answer(const Lanes &lanes) {
     context->services->requireStack(context);
   switch (event) {
     // clang-format off
-  case Event::Read:          races.read(lanes); break;
-  case Event::Write:         return races.write(lanes);
+  case Event::Read:
+  case Event::Write:         return races.enter(lanes);
   case Event::Load:          accesses.load(lanes); break;
   case Event::Store:         accesses.store(lanes); break;
   case Event::Guard:         accesses.guard(lanes); break;

@@ -21,7 +21,7 @@ void BlockOrder::beginBlock(std::uint64_t number) {
       warp.heard.clear();
     }
   now = 1;
-  barrierTimes = {};
+  barrierTimes = {now, now};
   gridRounds = 0;
   if (std::exchange(hasAcquired, false))
     ordered = {};

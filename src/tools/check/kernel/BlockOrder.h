@@ -16,30 +16,33 @@
 
 namespace heddle::check {
 
-/// Enough to tell most accesses ordered with a few instructions, which a compiler can vectorise.
+/// Enough to tell most accesses ordered with a few instructions.
 struct Horizon {
-  Record first; ///< Of the block's records.
-  Record span;
-  /// What is less than this far from `first` is ordered, in the block and in the warp.
-  Record block;
-  Record warp;
-  bool isShared; ///< Other blocks' records are then stale.
+  /// The records that the last barrier does not order lie in a range from here, which may wrap.
+  Record recent;
+  Record recentSpan;
+  Record warpSpan;   ///< The start of that range which the warp's last meeting orders.
+  Record span;       ///< Of one block's records.
+  Record threadBits; ///< With the block's.
+  bool isShared;     ///< What is not recent is then of no concern to anyone.
+  bool seesFurther;  ///< The block has acquired order that this does not know of.
 
   [[nodiscard]] bool orders(Record earlier, Record own) const {
-    const Record apart = (earlier ^ own) & record::threadBits;
-    const Record reach = apart == 0                                 ? span
-                         : apart < probe::lanes * record::oneThread ? warp
-                                                                    : block;
-    const Record age = earlier - first;
-    return static_cast<bool>(int{age < reach} | int{earlier == 0} |
-                             (int{isShared} & int{age >= span}));
+    const Record apart = (earlier ^ own) & threadBits;
+    return earlier - recent >= recentSpan || earlier == 0 || apart == 0 ||
+           (earlier - recent < warpSpan && apart < probe::lanes * record::oneThread);
+  }
+  [[nodiscard]] bool isVoid(Record earlier) const {
+    return earlier == 0 || (isShared && earlier - recent >= recentSpan);
+  }
+  /// Whether `own` conflicts with all that the earlier would.
+  [[nodiscard]] bool isAlike(Record earlier, Record own) const {
+    return ((earlier ^ own) & record::classBits) == 0 || isVoid(earlier);
   }
   /// 2 for another block, 1 for another warp.
-  [[nodiscard]] Record distance(Record one, Record other) const {
-    const Record apart = one ^ other;
-    return apart >= span                                                      ? 2
-           : (apart & record::threadBits) >= probe::lanes * record::oneThread ? 1
-                                                                              : 0;
+  [[nodiscard]] unsigned distance(Record one, Record other) const {
+    const Record apart = (one ^ other) & threadBits;
+    return (apart >= span ? 1 : 0) + (apart >= probe::lanes * record::oneThread ? 1 : 0);
   }
 };
 
@@ -65,12 +68,16 @@ public:
                              kind);
   }
   [[nodiscard]] Horizon horizon(unsigned warp, bool isShared) const {
-    const std::uint32_t inBlock = barrierTimes[isShared ? 0 : 1];
-    return {first, layout.span(), Record{inBlock} << record::timeShift,
-            Record{std::max(inBlock, warps[warp].time)} << record::timeShift, isShared};
+    const std::uint32_t barrier = barrierTimes[isShared ? 0 : 1];
+    const Record past = Record{barrier} << record::timeShift;
+    return {.recent = first + past,
+            .recentSpan = (isShared ? layout.span() : 0) - past,
+            .warpSpan = Record{std::max(barrier, warps[warp].time) - barrier} << record::timeShift,
+            .span = layout.span(),
+            .threadBits = -layout.span() | record::threadBits,
+            .isShared = isShared,
+            .seesFurther = hasAcquired};
   }
-  /// Whether there is more order than the horizon knows of.
-  [[nodiscard]] bool seesPastHorizon() const { return hasAcquired; }
   /// For what the horizon does not order.
   [[nodiscard]] bool orders(Record earlier, Record own);
   /// The same, through a lock that the thread holds.

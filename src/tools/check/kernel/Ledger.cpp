@@ -3,11 +3,8 @@
 namespace heddle::check {
 namespace {
 
-constexpr std::size_t wordBits = 64;
+constexpr std::size_t wordBits = Ledger::wordBits;
 constexpr std::size_t maxRunsInPage = 16;
-
-/// Stands for the bits of a page that has been accessed whole.
-std::atomic<std::uint64_t> wholePage;
 
 template <typename Item>
 Item *install(std::atomic<Item *> &place, Item *fresh) {
@@ -47,9 +44,8 @@ void addPage(ByteSet &set, std::size_t start, std::span<const std::atomic<std::u
 
 } // namespace
 
-Record *Ledger::Cells::make(Plane plane, Slabs &slabs) {
-  Record *known = find(plane);
-  return known != nullptr ? known : install(planes[plane], slabs.take<Record>(count));
+Record *Ledger::Cells::add(Plane plane, Slabs &slabs) {
+  return install(planes[plane], slabs.take<Record>(count));
 }
 
 Ledger::Page *Ledger::makeTable(std::size_t offset, Slabs &slabs) {
@@ -71,40 +67,59 @@ Ledger::Cells &Ledger::refine(Page &page, std::size_t offset, std::size_t edges,
       for (std::size_t index = 0; copy != nullptr && index < fine.count; ++index)
         copy[index] = old[index >> (coarse->shift - shift)];
     }
-    fine.isMixed = coarse != nullptr && coarse->isMixed;
     if (page.cells.compare_exchange_strong(coarse, &fine, std::memory_order_acq_rel))
       return fine;
   }
   return *coarse;
 }
 
+void Ledger::markPage(Page &page, Access access) {
+  const auto index = static_cast<std::size_t>(access);
+  if (page.bits[index].load(std::memory_order_relaxed) != &wholePage &&
+      page.bits[index].exchange(&wholePage) != &wholePage)
+    ++wholePages[index];
+}
+
+void Ledger::addToWord(Page &page, Access access, std::size_t word, std::uint64_t bytes,
+                       Slabs &slabs) {
+  const auto index = static_cast<std::size_t>(access);
+  const std::size_t words = unitsAt(word * wordBits, pageBytes, wordBits);
+  Bits *bits = page.bits[index].load(std::memory_order_acquire);
+  if (bits == nullptr)
+    bits = install(page.bits[index], slabs.take<Bits>(words));
+  if (bits == &wholePage)
+    return;
+  const std::uint64_t before = bits[word % pageWords].fetch_or(bytes, std::memory_order_relaxed);
+  const std::uint64_t all = ~std::uint64_t{0} >> (wordBits - std::min(wordBits, size - word * wordBits));
+  if (before != all && (before | bytes) == all && ++page.fullWords[index] == words)
+    markPage(page, access);
+}
+
 void Ledger::mark(Access access, std::size_t begin, std::size_t end, Slabs &slabs) {
   while (begin < end) {
-    const std::size_t start = begin / pageBytes * pageBytes;
-    const std::size_t stop = std::min(end, start + pageBytes);
-    std::atomic<Bits *> &place = pageAt(begin, slabs).bits[static_cast<std::size_t>(access)];
-    Bits *bits = place.load(std::memory_order_acquire);
-    if (bits != &wholePage && stop - begin == pageBytes) {
-      place.store(&wholePage, std::memory_order_release);
-    } else if (bits == nullptr) {
-      install(place, slabs.take<Bits>(unitsAt(begin, pageBytes, wordBits)));
-      continue;
-    } else if (bits != &wholePage) {
-      for (; begin < stop; begin = (begin | (wordBits - 1)) + 1) {
-        const std::size_t count = std::min(stop - begin, wordBits - begin % wordBits);
-        const std::uint64_t mask = ~std::uint64_t{0} >> (wordBits - count) << begin % wordBits;
-        Bits &word = bits[(begin - start) / wordBits];
-        // A write would take the cache line from the other workers.
-        if ((~word.load(std::memory_order_relaxed) & mask) == 0)
-          continue;
-        if (count == wordBits)
-          word.store(mask, std::memory_order_relaxed);
-        else
-          word.fetch_or(mask, std::memory_order_relaxed);
-      }
+    if (begin % pageBytes == 0 && end >= std::min(begin + pageBytes, size)) {
+      markPage(pageAt(begin, slabs), access);
+      begin += pageBytes;
+    } else {
+      const std::size_t count = std::min(end - begin, wordBits - begin % wordBits);
+      markWord(access, begin / wordBits, ~std::uint64_t{0} >> (wordBits - count) << begin % wordBits, slabs);
+      begin += count;
     }
-    begin = stop;
   }
+}
+
+bool Ledger::isMarkedWhole(Access access, std::size_t begin, std::size_t end) const {
+  constexpr std::size_t maxPagesTested = 8;
+  const auto index = static_cast<std::size_t>(access);
+  if (end - begin > maxPagesTested * pageBytes)
+    return wholePages[index].load(std::memory_order_relaxed) * pageBytes >= size;
+  for (begin -= begin % pageBytes; begin < end; begin += pageBytes) {
+    const Page *table = directory[begin / tableBytes].load(std::memory_order_acquire);
+    if (table == nullptr ||
+        table[begin % tableBytes / pageBytes].bits[index].load(std::memory_order_relaxed) != &wholePage)
+      return false;
+  }
+  return true;
 }
 
 ByteSet Ledger::marked(Access access) const {
@@ -116,7 +131,7 @@ ByteSet Ledger::marked(Access access) const {
       const std::size_t start = first + index * pageBytes;
       const Bits *bits = table[index].bits[static_cast<std::size_t>(access)];
       if (bits == &wholePage)
-        addRun(set, start, start + pageBytes);
+        addRun(set, start, std::min(start + pageBytes, size));
       else if (bits != nullptr)
         addPage(set, start, {bits, unitsAt(start, pageBytes, wordBits)});
     }

@@ -18,6 +18,7 @@ class Ledger {
 public:
   static constexpr std::size_t pageBytes = ByteSet::pageBytes;
   static constexpr unsigned maxCellShift = 4;
+  static constexpr std::size_t wordBits = 64;
 
   /// A page's cells are as large as its accesses allow.
   struct Cells {
@@ -27,12 +28,15 @@ public:
     std::array<std::atomic<Record *>, 3> planes;
     std::uint32_t count;
     std::uint8_t shift;
-    std::atomic<bool> isMixed; ///< The other accesses are not all plain reads.
 
     [[nodiscard]] Record *find(Plane plane) const {
       return planes[plane].load(std::memory_order_acquire);
     }
-    Record *make(Plane plane, Slabs &slabs);
+    Record *make(Plane plane, Slabs &slabs) {
+      Record *known = find(plane);
+      return known != nullptr ? known : add(plane, slabs);
+    }
+    Record *add(Plane plane, Slabs &slabs);
   };
 
   explicit Ledger(std::size_t size) : size(size), directory(size / tableBytes + 1) {}
@@ -47,6 +51,16 @@ public:
   }
 
   void mark(Access access, std::size_t begin, std::size_t end, Slabs &slabs);
+  /// For the bytes from `word * wordBits` on.
+  void markWord(Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs) {
+    Page &page = pageAt(word * wordBits, slabs);
+    const Bits *bits = page.bits[static_cast<std::size_t>(access)].load(std::memory_order_acquire);
+    // A write would take the cache line from the other workers.
+    if (bits != &wholePage && (bits == nullptr || (~bits[word % pageWords].load(std::memory_order_relaxed) & bytes) != 0))
+      addToWord(page, access, word, bytes, slabs);
+  }
+  /// It may say no where the answer is yes.
+  [[nodiscard]] bool isMarkedWhole(Access access, std::size_t begin, std::size_t end) const;
   /// Once no block runs.
   [[nodiscard]] ByteSet marked(Access access) const;
 
@@ -56,10 +70,14 @@ public:
 private:
   using Bits = std::atomic<std::uint64_t>;
   static constexpr std::size_t tableBytes = 512 * pageBytes;
+  static constexpr std::size_t pageWords = pageBytes / wordBits;
+  /// Stands for the bits of a page that has been accessed whole.
+  static inline Bits wholePage;
 
   struct Page {
     std::atomic<Cells *> cells;
     std::array<std::atomic<Bits *>, 3> bits; ///< For each Access.
+    std::array<std::atomic<std::uint8_t>, 3> fullWords;
   };
 
   Page &pageAt(std::size_t offset, Slabs &slabs) {
@@ -72,11 +90,14 @@ private:
   [[nodiscard]] std::size_t unitsAt(std::size_t offset, std::size_t piece, std::size_t unit) const {
     return (std::min(piece, size - offset / piece * piece) + unit - 1) / unit;
   }
+  void addToWord(Page &page, Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs);
+  void markPage(Page &page, Access access);
   Page *makeTable(std::size_t offset, Slabs &slabs);
   Cells &refine(Page &page, std::size_t offset, std::size_t edges, Slabs &slabs) const;
 
   const std::size_t size;
   std::vector<std::atomic<Page *>> directory;
+  std::array<std::atomic<std::size_t>, 3> wholePages{};
 };
 
 } // namespace heddle::check

@@ -1,64 +1,12 @@
 #include "tools/check/kernel/Races.h"
 
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
-#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define FOR_EACH_CPU
-#endif
+#include "tools/check/kernel/WarpVectors.h"
 
 namespace heddle::check {
 namespace {
 
 using Cells = Ledger::Cells;
 using enum AccessClass;
-
-// These serve a run of cells that neighbouring lanes access, 2^laneShift cells each.
-
-Record recordAt(Record own, std::size_t index, unsigned laneShift) {
-  return own + (index >> laneShift) * record::oneThread;
-}
-
-FOR_EACH_CPU bool ordersAll(const Record *earlier, std::size_t count, unsigned laneShift,
-                            Record own, const Horizon &shared) {
-  const Horizon horizon = shared;
-  Record unordered = 0;
-#pragma clang loop vectorize_width(8) interleave_count(1)
-  for (std::size_t index = 0; index < count; ++index)
-    unordered |= horizon.orders(earlier[index], recordAt(own, index, laneShift)) ? 0 : 1;
-  return unordered == 0;
-}
-
-FOR_EACH_CPU void fill(Record *records, std::size_t count, unsigned laneShift, Record own) {
-#pragma clang loop vectorize_width(8) interleave_count(1)
-  for (std::size_t index = 0; index < count; ++index)
-    records[index] = recordAt(own, index, laneShift);
-}
-
-FOR_EACH_CPU void keepReads(Record *__restrict first, Record *__restrict second, std::size_t count,
-                            unsigned laneShift, Record own, const Horizon &shared) {
-  const Horizon horizon = shared;
-#pragma clang loop vectorize_width(8) interleave_count(1)
-  for (std::size_t index = 0; index < count; ++index) {
-    const Record read = recordAt(own, index, laneShift);
-    const Record one = first[index];
-    const Record other = second[index];
-    if (horizon.orders(one, read))
-      first[index] = read;
-    else if (int{horizon.orders(other, read)} |
-             int{horizon.distance(one, read) > horizon.distance(one, other)})
-      second[index] = read;
-  }
-}
-
-/// A bit for each lane whose offset is `bytes` past the lane before.
-FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets, std::uint64_t bytes) {
-  LaneMask neighbours = 0;
-  std::uint64_t last = offsets[0];
-#pragma clang loop vectorize_width(8)
-  for (unsigned lane = 0; lane < probe::lanes; ++lane)
-    neighbours |= offsets[lane] - std::exchange(last, offsets[lane]) == bytes ? 1U << lane : 0;
-  return neighbours;
-}
 
 bool conflict(AccessClass one, AccessClass other, bool isInOneBlock) {
   if (!writes(one) && !writes(other))
@@ -82,44 +30,60 @@ Access accessOf(AccessClass kind) {
 
 bool isShared(const CheckedView &view) { return view.space == CheckedView::Space::Shared; }
 
+AccessClass classOf(const probe::Site &site) {
+  using probe::Site;
+  if (!site.has(Site::Atomic))
+    return site.has(Site::Writes) ? Write : Read;
+  if (site.has(Site::InBlock))
+    return site.has(Site::Writes) ? BlockAtomic : BlockFlagRead;
+  return site.has(Site::Writes) ? Atomic : FlagRead;
+}
+
+/// What enterWrites does for one cell. A plane may be null.
+bool enterWrite(const Rows &planes, std::size_t index, Record own, const Horizon &horizon) {
+  for (const Record *plane : planes)
+    if (plane != nullptr && !horizon.orders(plane[index], own))
+      return false;
+  planes[Cells::Written][index] = own;
+  for (Record *plane : {planes[Cells::First], planes[Cells::Second]})
+    if (plane != nullptr)
+      plane[index] = 0;
+  return true;
+}
+
+/// The same for enterOthers.
+bool enterOther(const Rows &planes, std::size_t index, Record own, const Horizon &horizon) {
+  const Record one = planes[Cells::First][index];
+  const Record other = planes[Cells::Second] != nullptr ? planes[Cells::Second][index] : 0;
+  if ((planes[Cells::Written] != nullptr && !horizon.orders(planes[Cells::Written][index], own)) ||
+      !horizon.isAlike(one, own) || !horizon.isAlike(other, own))
+    return false;
+  if (horizon.orders(one, own)) {
+    planes[Cells::First][index] = own;
+    return true;
+  }
+  if (planes[Cells::Second] == nullptr || horizon.seesFurther)
+    return false;
+  if (horizon.orders(other, own) || horizon.distance(one, own) > horizon.distance(one, other))
+    planes[Cells::Second][index] = own;
+  return true;
+}
+
+Rows planesOf(Cells &cells, bool isWrite, Slabs &slabs) {
+  cells.make(isWrite ? Cells::Written : Cells::First, slabs);
+  return {cells.find(Cells::Written), cells.find(Cells::First), cells.find(Cells::Second)};
+}
+
 } // namespace
-
-void Races::turn(std::uint32_t site, Ledger *ledger, Access access, ByteSet::Run run) {
-  Trail &trail = trails[site];
-  const auto widen = [](ByteSet::Run &hull, ByteSet::Run more) {
-    hull = {std::min(hull.begin, more.begin), std::max(hull.end, more.end)};
-  };
-  if (trail.ledger != nullptr) {
-    trail.ledger->mark(trail.access, trail.run.begin, trail.run.end, slabs);
-    widen(trail.hull, trail.run);
-  }
-  if (trail.ledger != ledger || trail.access != access) {
-    if (trail.ledger != nullptr)
-      widen(traces.try_emplace({trail.ledger, site, trail.access}, trail.hull).first->second,
-            trail.hull);
-    trail = {ledger, access, run, run};
-  }
-  trail.run = run;
-}
-
-const Traces &Races::settle() {
-  for (std::uint32_t site = 0; site < trails.size(); ++site)
-    turn(site, nullptr, Access::Read, {});
-  return traces;
-}
 
 void Races::keep(Cells &cells, std::size_t index, Record own, const Horizon &horizon) {
   const AccessClass kind = record::classOf(own);
-  if (kind != Read && !cells.isMixed.load(std::memory_order_relaxed))
-    cells.isMixed = true;
   const auto isOrdered = [&](Record earlier) {
-    return horizon.orders(earlier, own) || (order.seesPastHorizon() && order.orders(earlier, own));
+    return horizon.orders(earlier, own) || (horizon.seesFurther && order.orders(earlier, own));
   };
   // An access stands for an earlier one only if it conflicts with all that the earlier would.
   const auto standsFor = [&](Record earlier) {
-    const AccessClass other = record::classOf(earlier);
-    return earlier == 0 || other == kind || (other == FlagRead && kind != Signal) ||
-           (horizon.isShared && earlier - horizon.first >= horizon.span);
+    return horizon.isAlike(earlier, own) || (record::classOf(earlier) == FlagRead && kind != Signal);
   };
   Record &one = cells.make(Cells::First, slabs)[index];
   if (standsFor(one) && isOrdered(one)) {
@@ -151,7 +115,7 @@ bool Races::check(const CheckedView &view, std::uint64_t offset, std::uint64_t b
     for (const auto plane : {Cells::Written, Cells::First, Cells::Second}) {
       if (Record *records = cells.find(plane))
         found[plane] = *(places[plane] = &records[index]);
-      if (horizon.isShared && found[plane] - horizon.first >= horizon.span)
+      if (horizon.isVoid(found[plane]))
         found[plane] = 0;
       // A volatile write to a word that others watch sets a flag.
       const AccessClass other = record::classOf(found[plane]);
@@ -190,105 +154,122 @@ bool Races::check(const CheckedView &view, std::uint64_t offset, std::uint64_t b
   return true;
 }
 
-bool Races::tryReads(Cells &cells, std::size_t first, std::size_t count, unsigned laneShift,
+bool Races::enterRow(Ledger &ledger, std::size_t begin, std::size_t bytes, LaneMask lanes,
                      Record own, const Horizon &horizon) {
-  const Record *written = cells.find(Cells::Written);
-  if (cells.isMixed.load(std::memory_order_relaxed) ||
-      (written != nullptr && !ordersAll(written + first, count, laneShift, own, horizon)))
+  const unsigned firstLane = std::countr_zero(lanes);
+  const std::size_t first = begin + firstLane * bytes;
+  if ((first ^ (begin + std::bit_width(lanes) * bytes - 1)) >= Ledger::pageBytes)
     return false;
-  Record *reads = cells.make(Cells::First, slabs) + first;
-  if (ordersAll(reads, count, laneShift, own, horizon))
-    fill(reads, count, laneShift, own);
-  else if (order.seesPastHorizon())
+  Cells &cells = ledger.cellsAt(first, first | bytes, slabs);
+  if (bytes != std::size_t{1} << cells.shift)
     return false;
-  else
-    keepReads(reads, cells.make(Cells::Second, slabs) + first, count, laneShift, own, horizon);
-  return true;
-}
-
-bool Races::tryWrites(Cells &cells, std::size_t first, std::size_t count, unsigned laneShift,
-                      Record own, const Horizon &horizon) {
-  for (const auto plane : {Cells::Written, Cells::First, Cells::Second})
-    if (const Record *records = cells.find(plane);
-        records != nullptr && !ordersAll(records + first, count, laneShift, own, horizon))
-      return false;
-  fill(cells.make(Cells::Written, slabs) + first, count, laneShift, own);
-  for (const auto plane : {Cells::First, Cells::Second})
-    if (Record *records = cells.find(plane))
-      std::fill_n(records + first, count, 0);
-  return true;
+  const bool isWrite = record::classOf(own) == Write;
+  for (;; cells.make(Cells::Second, slabs)) {
+    Rows rows = planesOf(cells, isWrite, slabs);
+    // Lane 0's cell may lie before the plane, where a pointer must not go by arithmetic.
+    const std::uintptr_t distance = ((first % Ledger::pageBytes >> cells.shift) - firstLane) * sizeof(Record);
+    for (Record *&row : rows)
+      if (row != nullptr)
+        row = reinterpret_cast<Record *>(reinterpret_cast<std::uintptr_t>(row) + distance);
+    const Entry entry = isWrite ? enterWrites(rows, lanes, own, horizon) : enterOthers(rows, lanes, own, horizon);
+    if (entry != Entry::NeedsSecond)
+      return entry == Entry::Made;
+  }
 }
 
 template <bool isWrite>
-bool Races::accessRun(const CheckedView &view, std::uint64_t offset, std::uint32_t site,
-                      unsigned thread, unsigned count) {
+bool Races::enterEach(const Lanes &lanes, const CheckedView &view, std::size_t bytes, Record own,
+                      const Horizon &shared) {
+  const Horizon horizon = shared;
+  constexpr std::size_t noPage = SIZE_MAX;
+  std::size_t page = noPage;
+  unsigned shift = 0;
+  Rows planes{};
+  for (LaneMask left = lanes.threads.mask; left != 0; left &= left - 1) {
+    const unsigned lane = std::countr_zero(left);
+    const std::size_t begin = view.origin + lanes.offsetOf(lane);
+    if (begin / Ledger::pageBytes != page || begin % (std::size_t{1} << shift) != 0) {
+      Cells &cells = view.ledger->cellsAt(begin, begin | bytes, slabs);
+      page = begin / Ledger::pageBytes;
+      shift = cells.shift;
+      planes = planesOf(cells, isWrite, slabs);
+    }
+    const Record access = own + lane * record::oneThread;
+    const std::size_t inPage = begin % Ledger::pageBytes;
+    bool isEntered = inPage + bytes <= Ledger::pageBytes;
+    for (std::size_t index = inPage >> shift; isEntered && index < (inPage + bytes) >> shift; ++index)
+      isEntered = isWrite ? enterWrite(planes, index, access, horizon) : enterOther(planes, index, access, horizon);
+    if (isEntered)
+      continue;
+    if (!check(view, begin - view.origin, bytes, access, nullptr))
+      return false;
+    page = noPage;
+  }
+  return true;
+}
+
+bool Races::enter(const Lanes &lanes, const CheckedView &view, AccessClass kind, std::size_t bytes) {
   if (view.ledger == nullptr)
     return true;
-  const std::size_t bytes = sites[site].bytes;
-  std::size_t begin = view.origin + offset;
   if (!isShared(view))
-    follow(site, *view.ledger, isWrite ? Access::Write : Access::Read, begin,
-           begin + count * bytes);
-  if (!view.ledger->mayBeWritten || order.isExhausted() || site >= record::maxSites)
+    trails.follow(lanes, view, accessOf(kind), bytes);
+  if (!view.ledger->mayBeWritten || order.isExhausted() || lanes.site() >= record::maxSites)
     return true;
 
-  const Horizon horizon = order.horizon(thread / probe::lanes, isShared(view));
-  const unsigned byteShift = std::countr_zero(bytes);
-  Record own = order.recordOf(thread, isWrite ? Write : Read, site);
-  while (count != 0) {
-    const std::size_t inPage = begin % Ledger::pageBytes;
-    const unsigned lanes =
-        std::has_single_bit(bytes)
-            ? std::min<std::size_t>(count, (Ledger::pageBytes - inPage) >> byteShift)
-            : 0;
-    bool isDone = false;
-    if (lanes != 0) {
-      Cells &cells = view.ledger->cellsAt(begin, begin | bytes, slabs);
-      const unsigned laneShift = byteShift - cells.shift;
-      isDone = (this->*(isWrite ? &Races::tryWrites : &Races::tryReads))(
-          cells, inPage >> cells.shift, std::size_t{lanes} << laneShift, laneShift, own, horizon);
-    }
-    const unsigned taken = std::max(lanes, 1U);
-    for (unsigned lane = 0; !isDone && lane < taken; ++lane)
-      if (!check(view, begin - view.origin + lane * bytes, bytes, own + lane * record::oneThread,
-                 nullptr))
-        return false;
-    begin += taken * bytes;
-    own += taken * record::oneThread;
-    count -= taken;
+  const Horizon horizon = order.horizon(lanes.warp(), isShared(view));
+  const Record own = order.recordOf(lanes.threads.first, kind, lanes.site());
+  Lanes rest = lanes;
+  LaneMask &left = rest.threads.mask;
+  if ((kind == BlockAtomic || kind == BlockFlagRead) && !isShared(view)) {
+    lanes.forEach([&](unsigned lane, unsigned) {
+      check(view, lanes.offsetOf(lane), bytes, own + lane * record::oneThread, nullptr);
+    });
+    return true;
   }
-  return true;
+
+  const auto tryRow = [&](LaneMask row) {
+    const unsigned lane = std::countr_zero(row);
+    if (enterRow(*view.ledger, view.origin + lanes.offsetOf(lane) - lane * bytes, bytes, row, own, horizon))
+      left &= ~row;
+  };
+  constexpr int leastInRow = 4;
+  if (lanes.call.stride == 0 && kind != Write) {
+    // Two lanes stand for all that access one word.
+    left = (left & -left) | std::bit_floor(left);
+  } else if (std::popcount(left) >= leastInRow && lanes.call.stride == static_cast<std::int32_t>(bytes)) {
+    tryRow(left);
+  } else if (std::popcount(left) >= leastInRow && lanes.call.stride == probe::Call::scattered) {
+    const LaneMask neighbours = findNeighbours(lanes.operands.offsets, bytes);
+    if (std::popcount(~neighbours) <= static_cast<int>(probe::lanes) / leastInRow)
+      forEachLane(~neighbours, [&](unsigned lane) {
+        const unsigned count = 1 + std::countr_one(std::uint64_t{neighbours} >> (lane + 1));
+        if (const LaneMask row = left & ((std::uint64_t{1} << count) - 1) << lane)
+          tryRow(row);
+      });
+  }
+  if (left == 0)
+    return true;
+  return kind == Write ? enterEach<true>(rest, view, bytes, own, horizon)
+                       : enterEach<false>(rest, view, bytes, own, horizon);
 }
 
-template <bool isWrite>
-bool Races::accessPlainly(const Lanes &lanes) {
-  const std::uint32_t site = lanes.site();
-  const std::int32_t bytes = sites[site].bytes;
-  LaneMask left = lanes.threads.mask;
-  LaneMask neighbours = 0;
-  if (lanes.view != nullptr && lanes.call.stride == bytes) {
-    neighbours = left;
-  } else if (lanes.view != nullptr && lanes.call.stride == probe::Call::scattered) {
-    neighbours = left & findNeighbours(lanes.operands.offsets, bytes);
-  } else if (lanes.view != nullptr && lanes.call.stride == 0 && !isWrite) {
-    // Two lanes stand for all that read one word, and one does if nobody writes it.
-    const Ledger *ledger = CheckedView::of(lanes.view).ledger;
-    left = (left & -left) | (ledger != nullptr && ledger->mayBeWritten ? std::bit_floor(left) : 0);
-  }
-  while (left != 0) {
-    const unsigned lane = std::countr_zero(left);
-    const unsigned count = 1 + std::countr_one(std::uint64_t{neighbours} >> (lane + 1));
-    if (!accessRun<isWrite>(CheckedView::of(lanes.viewOf(lane)), lanes.offsetOf(lane), site,
-                            lanes.threads.first + lane, count))
+bool Races::enter(const Lanes &lanes) {
+  const probe::Site &site = sites[lanes.site()];
+  if (lanes.view != nullptr)
+    return enter(lanes, CheckedView::of(lanes.view), classOf(site), site.bytes);
+  for (LaneMask left = lanes.threads.mask; left != 0;) {
+    Lanes group = lanes;
+    group.view = lanes.viewOf(std::countr_zero(left));
+    group.threads.mask = 0;
+    forEachLane(left, [&](unsigned lane) {
+      group.threads.mask |= lanes.viewOf(lane) == group.view ? LaneMask{1} << lane : 0;
+    });
+    left &= ~group.threads.mask;
+    if (!enter(group, CheckedView::of(group.view), classOf(site), site.bytes))
       return false;
-    left &= static_cast<LaneMask>(~std::uint64_t{0} << (lane + count));
   }
   return true;
 }
-
-void Races::read(const Lanes &lanes) { accessPlainly<false>(lanes); }
-
-bool Races::write(const Lanes &lanes) { return accessPlainly<true>(lanes); }
 
 void Races::access(const CheckedView &view, std::uint64_t offset, std::uint64_t bytes,
                    unsigned thread, AccessClass kind, std::uint32_t site,
@@ -296,7 +277,7 @@ void Races::access(const CheckedView &view, std::uint64_t offset, std::uint64_t 
   if (view.ledger == nullptr)
     return;
   if (!isShared(view))
-    follow(site, *view.ledger, accessOf(kind), view.origin + offset, view.origin + offset + bytes);
+    trails.follow(site, *view.ledger, accessOf(kind), {view.origin + offset, view.origin + offset + bytes});
   if (view.ledger->mayBeWritten && !order.isExhausted() && site < record::maxSites)
     check(view, offset, bytes, order.recordOf(thread, kind, site), &isSameValue);
 }

@@ -8,24 +8,21 @@
 
 #include "tools/check/kernel/BlockOrder.h"
 #include "tools/check/kernel/Findings.h"
+#include "tools/check/kernel/Trails.h"
 
 #include <functional>
 
 namespace heddle::check {
 
-/// The bounds of what each site has accessed in each object.
-using Traces = std::map<std::tuple<const Ledger *, std::uint32_t, Access>, ByteSet::Run>;
-
 class Races {
 public:
   Races(const Sites &sites, BlockOrder &order, Findings &findings, bool findsSameValues)
       : sites(sites), order(order), findings(findings), findsSameValues(findsSameValues),
-        trails(sites.size()) {}
+        trails(sites.size(), slabs) {}
 
-  // For plain accesses that are in bounds.
-  void read(const Lanes &lanes);
-  /// Returns false if two writes conflict, and their values have to be compared.
-  [[nodiscard]] bool write(const Lanes &lanes);
+  /// For accesses that are in bounds, and order nothing. Returns false if two plain writes conflict,
+  /// and their values have to be compared.
+  bool enter(const Lanes &lanes);
 
   /// Whether a write, which conflicts with that earlier one, writes what the other did.
   using IsSameValue = std::function<bool(Record earlier)>;
@@ -34,37 +31,17 @@ public:
               AccessClass kind, std::uint32_t site, const IsSameValue &isSameValue);
 
   /// Brings the ledgers up to date.
-  [[nodiscard]] const Traces &settle();
+  [[nodiscard]] const Traces &settle() { return trails.settle(); }
 
 private:
-  /// The run of bytes that a site is going along. It goes into the ledger when the site leaves it.
-  struct Trail {
-    Ledger *ledger = nullptr;
-    Access access = Access::Read;
-    ByteSet::Run run;
-    ByteSet::Run hull;
-  };
-
-  void follow(std::uint32_t site, Ledger &ledger, Access access, std::size_t begin,
-              std::size_t end) {
-    Trail &trail = trails[site];
-    if (trail.ledger != &ledger || trail.access != access || begin > trail.run.end ||
-        end < trail.run.begin)
-      return turn(site, &ledger, access, {begin, end});
-    trail.run = {std::min(trail.run.begin, begin), std::max(trail.run.end, end)};
-  }
-  void turn(std::uint32_t site, Ledger *ledger, Access access, ByteSet::Run run);
-
+  bool enter(const Lanes &lanes, const CheckedView &view, AccessClass kind, std::size_t bytes);
+  /// For lanes whose accesses follow each other from `begin`, where lane 0's would be. Returns
+  /// false, and changes nothing, unless it is plain that they race with nothing.
+  bool enterRow(Ledger &ledger, std::size_t begin, std::size_t bytes, LaneMask lanes, Record own,
+                const Horizon &horizon);
   template <bool isWrite>
-  bool accessPlainly(const Lanes &lanes);
-  /// For `count` lanes whose accesses follow each other.
-  template <bool isWrite>
-  bool accessRun(const CheckedView &view, std::uint64_t offset, std::uint32_t site, unsigned thread,
-                 unsigned count);
-  bool tryReads(Ledger::Cells &cells, std::size_t first, std::size_t count, unsigned laneShift,
-                Record own, const Horizon &horizon);
-  bool tryWrites(Ledger::Cells &cells, std::size_t first, std::size_t count, unsigned laneShift,
-                 Record own, const Horizon &horizon);
+  bool enterEach(const Lanes &lanes, const CheckedView &view, std::size_t bytes, Record own,
+                 const Horizon &horizon);
   /// Returns false if it needs `isSameValue`, and that is null.
   bool check(const CheckedView &view, std::uint64_t offset, std::uint64_t bytes, Record own,
              const IsSameValue *isSameValue);
@@ -75,8 +52,7 @@ private:
   Findings &findings;
   const bool findsSameValues;
   Slabs slabs;
-  std::vector<Trail> trails;
-  Traces traces;
+  Trails trails;
 };
 
 } // namespace heddle::check

@@ -38,6 +38,7 @@ inline constexpr unsigned threadShift = 18;
 inline constexpr unsigned timeShift = 28;
 inline constexpr std::size_t maxSites = 1U << classShift;
 inline constexpr Record oneThread = Record{1} << threadShift;
+inline constexpr Record classBits = oneThread - maxSites;
 inline constexpr Record threadBits = (Record{1} << timeShift) - oneThread;
 
 [[nodiscard]] constexpr std::uint32_t siteOf(Record access) { return access % maxSites; }
@@ -48,7 +49,7 @@ inline constexpr Record threadBits = (Record{1} << timeShift) - oneThread;
   return (access & threadBits) >> threadShift;
 }
 [[nodiscard]] constexpr Record withClass(Record access, AccessClass kind) {
-  return (access & ~(Record{7} << classShift)) | Record{static_cast<std::uint8_t>(kind)}
+  return (access & ~classBits) | Record{static_cast<std::uint8_t>(kind)}
                                                      << classShift;
 }
 
