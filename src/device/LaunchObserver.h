@@ -3,6 +3,7 @@
 #pragma once
 
 #include "device/Queue.h"
+#include "module/Probes.h"
 
 namespace heddle::device {
 

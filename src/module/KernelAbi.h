@@ -11,6 +11,13 @@
 #include <cstdint>
 #include <span>
 
+namespace heddle::probe {
+struct Frame;
+struct Hooks;
+struct Root;
+struct Site;
+} // namespace heddle::probe
+
 namespace heddle::abi {
 
 inline constexpr unsigned warpSize = 32;

@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "module/Probes.h"
+#include "module/ProbeSelection.h"
 #include "support/Target.h"
 
 #include <array>

@@ -6,23 +6,13 @@
 
 #pragma once
 
+#include "module/ProbeSelection.h"
+
 #include <array>
-#include <compare>
 #include <cstddef>
 #include <cstdint>
 
 namespace heddle::probe {
-
-/// Which probes a kernel has.
-struct Selection {
-  bool memory = false;
-  bool definedness = false; ///< It needs `memory`.
-  bool races = false;       ///< So does this.
-  bool synchronization = false;
-
-  [[nodiscard]] bool any() const { return memory || synchronization; }
-  auto operator<=>(const Selection &) const = default;
-};
 
 /// What a shadow byte says of its byte. Each has the bits of those before it.
 enum Undefined : std::uint8_t {
@@ -36,7 +26,8 @@ struct View {
   std::uint64_t base = 0;
   std::uint64_t size = 0; ///< 0 sends every access to the tool.
   std::byte *shadow = nullptr;
-  std::uint64_t clean = 0; ///< Exclusive-or with the shadow gives each byte's Undefined.
+  std::uint64_t clean = 0;     ///< Exclusive-or with the shadow gives each byte's Undefined.
+  std::uint64_t isDefined = 0; ///< Not zero if loads need not look at the shadow.
 };
 
 /// What a site tells the tool. The comments give the operands that it has, and then its results.

@@ -12,10 +12,12 @@
 #include "compiler/Describe.h"
 #include "compiler/Optimize.h"
 #include "compiler/analysis/DecisiveValues.h"
+#include "compiler/cpu/CallProbes.h"
 #include "compiler/cpu/Lowering.h"
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/debug/Debugging.h"
+#include "compiler/probes/Probes.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/KernelForm.h"
 
@@ -41,6 +43,8 @@ struct Options {
   unsigned lanes;
   KernelVariant variant;
 };
+
+constexpr probe::Selection allProbes{true, true, true, true};
 
 constexpr std::array<StringLiteral, 5> sourceNames{"argument", "grid", "shared", "buffer", "large"};
 
@@ -219,6 +223,10 @@ private:
         {"expand-high-products", each(expandHighProducts, machine)},
         {"use-range-instructions", each(useRangeInstructions, machine)},
         {"split-shuffles", each(splitShuffles, machine)},
+        {"mark-source", [this] { markSource(*code, Module::Language::Cuda, allProbes); }},
+        {"add-probes", [this] { probes = addProbes(*code, module, allProbes); }},
+        {"fold-probe-tests", each(foldProbeTests)},
+        {"call-probes", each(callProbes)},
         {"keep-as-written", [this] { current = &keepAsWritten(kernel()); }},
         {"place-ptx-in-source", each(placePtxInSource)},
         {"home-variables", each(homeVariables)},

@@ -17,6 +17,7 @@
 #include "compiler/Optimize.h"
 #include "compiler/cpu/ContextBuilder.h"
 #include "compiler/cpu/Lowering.h"
+#include "compiler/probes/ProbeTable.h"
 #include "kernel/FlatAddresses.h"
 #include "kernel/KernelForm.h"
 

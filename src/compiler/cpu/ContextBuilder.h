@@ -4,6 +4,7 @@
 
 #include "kernel/KernelForm.h"
 #include "module/KernelAbi.h"
+#include "module/Probes.h"
 
 #include <llvm/ADT/SmallVectorExtras.h>
 #include <llvm/IR/IRBuilder.h>

@@ -2,6 +2,7 @@
 
 #include "compiler/Optimize.h"
 #include "compiler/cpu/Lowering.h"
+#include "compiler/probes/ProbeTable.h"
 #include "kernel/KernelForm.h"
 #include "support/Error.h"
 
@@ -83,7 +84,7 @@ Constant *listOf(IRBuilder<> &builder, const std::vector<Item> &items) {
 
 } // namespace
 
-void exportImage(Function &kernel, const ImageFacts &facts) {
+void exportImage(Function &kernel, const ImageFacts &facts, const ProbeTable &probes) {
   llvm::Module &code = *kernel.getParent();
   avoidLibraryNames(code);
   IRBuilder<> builder(&kernel.getEntryBlock().front());
@@ -100,9 +101,9 @@ void exportImage(Function &kernel, const ImageFacts &facts) {
        builder.getInt32(isRecursive(kernel) ? 1 : 0), builder.getInt32(facts.polls ? 1 : 0),
        builder.getInt32(facts.enqueues ? 1 : 0), listOf(builder, facts.alternatives),
        listOf(builder, facts.decisive), builder.getInt32(code.getInstructionCount()),
-       builder.getInt32(facts.provisional ? 1 : 0), listOf(builder, facts.probes.sites),
-       listOf(builder, facts.probes.roots), listOf(builder, facts.probes.frames),
-       listOf(builder, facts.probes.text)});
+       builder.getInt32(facts.provisional ? 1 : 0), listOf(builder, probes.sites),
+       listOf(builder, probes.roots), listOf(builder, probes.frames),
+       listOf(builder, probes.text)});
   code.insertGlobalVariable(new GlobalVariable(
       fields->getType(), true, GlobalValue::ExternalLinkage, fields, abi::imageSymbol));
 }

@@ -5,12 +5,13 @@
 
 #include "compiler/cpu/Choices.h"
 #include "compiler/cpu/Machine.h"
-#include "compiler/probes/ProbeTable.h"
 #include "module/KernelAbi.h"
 #include "module/KernelVariant.h"
 #include "module/Module.h"
 
 namespace heddle {
+
+class ProbeTable;
 
 // LowerImages.cpp
 /// Lowers the operations in all of the kernel's module, and inlines what takes their place.
@@ -115,10 +116,9 @@ struct ImageFacts {
   std::string explanation;
   std::vector<Strategy> alternatives;
   std::vector<LaunchValue> decisive;
-  ProbeTable probes;
 };
 /// Adds the abi::KernelImage.
-void exportImage(llvm::Function &kernel, const ImageFacts &facts);
+void exportImage(llvm::Function &kernel, const ImageFacts &facts, const ProbeTable &probes);
 [[nodiscard]] std::string emitCode(llvm::Module &code, const Machine &machine,
                                    llvm::CodeGenFileType type);
 

@@ -118,6 +118,7 @@ private:
 
   Function *kernel = nullptr;
   ImageFacts facts;
+  ProbeTable probes;
   Remarks remarks;
   bool mayStream = false;
   bool needsFibers = false;
@@ -143,7 +144,7 @@ std::optional<std::string> Pipeline::run(std::string_view kernelName) {
 
   const auto variables =
       variant.debug ? locateVariables(code, module) : std::vector<LocatedVariable>();
-  kernel = &bindRuntime(*kernel, module, facts.probes);
+  kernel = &bindRuntime(*kernel, module, probes);
   machine.adopt(code);
   stages.check("bind-runtime");
   if (isVector && !buildBlock())
@@ -178,7 +179,7 @@ void Pipeline::simplifyThreads() {
   stages.run("expand-phase-barriers", expandPhaseBarriers);
   // Probes go in while accesses are still those of the source.
   if (variant.probes.any()) {
-    facts.probes = addProbes(code, module, variant.probes);
+    probes = addProbes(code, module, variant.probes);
     stages.check("add-probes");
     // Only now, so that a debugger does not change what is found.
     if (variant.debug)
@@ -326,7 +327,7 @@ std::string Pipeline::emit() {
     facts.decisive.clear();
   if (variant.probes.any())
     facts.alternatives.clear();
-  exportImage(*kernel, facts);
+  exportImage(*kernel, facts, probes);
   stages.reached("optimized");
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);

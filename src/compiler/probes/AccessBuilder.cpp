@@ -138,6 +138,28 @@ Value *AccessBuilder::loadShadow(const Target &target, std::uint64_t offset, Typ
   return CreateXor(stored, cleanShadow(target, type));
 }
 
+void AccessBuilder::requireDefinedBytes(const ProbedAccess &access, const Ways &ways) {
+  using enum probe::Root::Kind;
+  const Target &target = access.target;
+  BasicBlock *passed = nullptr;
+  if (is_contained({Argument, Variable}, table.roots[target.root].kind)) {
+    passed = BasicBlock::Create(getContext(), "defined", ways.done->getParent(), ways.other);
+    BasicBlock *test = BasicBlock::Create(getContext(), "shadow", ways.done->getParent(), passed);
+    Value *isDefined = provenance.read(*this, target.view, offsetof(probe::View, isDefined));
+    CreateCondBr(CreateIsNotNull(isDefined), passed, test);
+    SetInsertPoint(test);
+  }
+  requireZero(map_to_vector(placesOf(access),
+                            [&](auto place) {
+                              return loadShadow(target, place.second, shadowTypeOf(*place.first));
+                            }),
+              ways);
+  if (passed) {
+    CreateBr(passed);
+    SetInsertPoint(passed);
+  }
+}
+
 Instruction *AccessBuilder::repeat(const ProbedAccess &access, Instruction &member,
                                    std::uint64_t offset) {
   Instruction *copy = member.clone();
@@ -159,12 +181,7 @@ void AccessBuilder::load(const ProbedAccess &access) {
   const Ways ways = part();
   requirePlace(access, ways);
   if (table.selection.definedness)
-    requireZero(map_to_vector(places,
-                              [&](auto place) {
-                                return loadShadow(access.target, place.second,
-                                                  shadowTypeOf(*place.first));
-                              }),
-                ways);
+    requireDefinedBytes(access, ways);
   if (table.selection.races && !access.site.has(Site::Quiet))
     probe(siteOf(access, Event::Read), operandsAt(access.target, 0));
   const auto values =

@@ -54,6 +54,7 @@ private:
 
   void requirePlace(const ProbedAccess &access, const Ways &ways);
   void requireZero(llvm::ArrayRef<llvm::Value *> shadows, const Ways &ways);
+  void requireDefinedBytes(const ProbedAccess &access, const Ways &ways);
   llvm::Value *shadowAddress(const Target &target, std::uint64_t offset);
   llvm::Value *cleanShadow(const Target &target, llvm::Type *type);
   llvm::Value *loadShadow(const Target &target, std::uint64_t offset, llvm::Type *type);

@@ -50,17 +50,12 @@ std::uint32_t ProbeTable::addFrames(const DILocation *location) {
   if (const std::uint32_t known = knownFrames.lookup(location))
     return known;
   const DISubprogram *function = location->getScope()->getSubprogram();
-  // An OpenCL kernel's entry calls its body from no place in the source.
-  const DILocation *caller = location->getInlinedAt();
-  if (caller && !caller->getInlinedAt() && caller->getColumn() == 0 &&
-      caller->getLine() == function->getLine())
-    caller = nullptr;
   const probe::Frame frame{.function = addText(function->getName()),
                            .file = addText(pathOf(*location)),
                            .text = addText(lineOf(*location)),
                            .line = location->getLine(),
                            .column = location->getColumn(),
-                           .caller = addFrames(caller)};
+                           .caller = addFrames(location->getInlinedAt())};
   frames.push_back(frame);
   return knownFrames[location] = frames.size() - 1;
 }

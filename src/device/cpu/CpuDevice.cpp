@@ -1,5 +1,6 @@
 #include "device/cpu/CpuDevice.h"
 
+#include "device/LaunchObserver.h"
 #include "device/cpu/CpuEvent.h"
 #include "device/cpu/CpuQueue.h"
 

@@ -1,5 +1,6 @@
 #include "device/cpu/CpuQueue.h"
 
+#include "device/LaunchObserver.h"
 #include "device/cpu/CpuEvent.h"
 #include "device/cpu/LaunchJob.h"
 #include "device/cpu/LaunchTree.h"

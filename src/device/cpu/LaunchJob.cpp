@@ -1,5 +1,6 @@
 #include "device/cpu/LaunchJob.h"
 
+#include "device/LaunchObserver.h"
 #include "device/cpu/BlockClaims.h"
 #include "device/cpu/FloatingPointMode.h"
 #include "device/cpu/Shuffle.h"

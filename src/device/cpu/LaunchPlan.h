@@ -2,7 +2,6 @@
 
 #pragma once
 
-#include "device/LaunchObserver.h"
 #include "device/Memory.h"
 #include "device/cpu/GridBarrier.h"
 #include "device/cpu/Health.h"
@@ -14,6 +13,11 @@
 #include <optional>
 #include <string_view>
 #include <vector>
+
+namespace heddle::device {
+class BlockObserver;
+class GridObserver;
+} // namespace heddle::device
 
 namespace heddle::device::cpu {
 

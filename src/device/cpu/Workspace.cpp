@@ -2,6 +2,7 @@
 
 #include "device/Demangle.h"
 #include "device/ErrorListener.h"
+#include "device/LaunchObserver.h"
 #include "device/cpu/Services.h"
 
 #include <fmt/core.h>
@@ -52,6 +53,10 @@ Workspace::Workspace() : windows(sharedOffset + abi::sharedWindowBytes + guardBy
   Mapping::open(windows.bytes().subspan(sharedOffset - abi::sharedSlackBytes,
                                         abi::sharedSlackBytes + abi::sharedWindowBytes));
 }
+
+Workspace::~Workspace() = default;
+
+void Workspace::unbind() { ownObserver.reset(); }
 
 void Workspace::bind(const LaunchPlan &plan, unsigned workerId) {
   currentPlan = &plan;

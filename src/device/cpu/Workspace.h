@@ -21,6 +21,7 @@ namespace heddle::device::cpu {
 class Workspace final : FaultCatcher {
 public:
   Workspace();
+  ~Workspace();
   Workspace(const Workspace &) = delete;
   Workspace &operator=(const Workspace &) = delete;
 
@@ -35,7 +36,7 @@ public:
   [[nodiscard]] bool use(const abi::KernelImage &image) noexcept;
 
   /// Ends the last `bind`.
-  void unbind() { ownObserver.reset(); }
+  void unbind();
 
   /// Blocks are numbered with x running fastest.
   void selectBlock(std::uint64_t number);

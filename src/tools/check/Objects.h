@@ -20,6 +20,8 @@ struct Definedness {
   /// The host, another process or an image's writes give it values unseen, so its shadow has to
   /// stay as it is.
   std::atomic<bool> isAlwaysDefined = false;
+  /// True only if every byte has a value.
+  std::atomic<bool> isWhole = false;
 };
 
 struct Object {

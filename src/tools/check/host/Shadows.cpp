@@ -21,9 +21,11 @@ void storeIfDifferent(std::byte *shadow, const std::byte *values, std::size_t by
 } // namespace
 
 void setDefined(Tracked &object, std::size_t offset, std::size_t bytes, bool isDefined) {
-  const Definedness &state = object.definedness;
+  Definedness &state = object.definedness;
   if (state.isAlwaysDefined)
     return;
+  if (!isDefined || (bytes == object.size && !object.hasParts))
+    state.isWhole = isDefined;
   const auto value = static_cast<std::byte>(state.clean ^ (isDefined ? 0 : 1));
   Chunk values;
   std::fill_n(values.begin(), std::min(bytes, chunkBytes), value);
@@ -34,17 +36,22 @@ void setDefined(Tracked &object, std::size_t offset, std::size_t bytes, bool isD
 
 void resetShadow(Tracked &object, bool isDefined) {
   Definedness &state = object.definedness;
+  if (isDefined && state.isWhole && !object.hasParts)
+    return;
   // Each part has its own copy of `clean`.
   if (object.hasParts || state.isAlwaysDefined || object.size < chunkBytes)
     return setDefined(object, 0, object.size, isDefined);
   Mapping::zero({state.shadow, object.size});
   state.clean = isDefined ? 0 : 1;
+  state.isWhole = isDefined;
 }
 
 void copyShadow(Tracked &destination, std::size_t to, const Tracked &source, std::size_t from,
                 std::size_t bytes) {
-  if (destination.definedness.isAlwaysDefined || source.definedness.isAlwaysDefined)
+  if (destination.definedness.isAlwaysDefined || source.definedness.isAlwaysDefined ||
+      (source.definedness.isWhole && !source.hasParts))
     return setDefined(destination, to, bytes, true);
+  destination.definedness.isWhole = false;
   std::byte *const target = destination.definedness.shadow + to;
   const std::byte *const origin = source.definedness.shadow + from;
   const auto flip =

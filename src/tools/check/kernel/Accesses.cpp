@@ -168,6 +168,8 @@ void Accesses::writeShadow(const Spot &spot, std::uint64_t shadow) {
   }
   if (!view.tracksDefinedness())
     return;
+  if (shadow != 0 && view.object)
+    view.object->definedness.isWhole = false;
   shadow ^= view.clean;
   for (std::uint64_t done = 0; done < spot.bytes; done += sizeof shadow)
     std::memcpy(view.shadow + spot.offset + done, &shadow,

@@ -122,11 +122,11 @@ void BlockCheck::onFault(device::Status fault) {
     findings.fault(
         Kind::OutOfBounds,
         "the kernel faults on an access to an image, or to memory that is mapped with no access",
-        "Check the coordinates of each surface access, and each handle and mapping.");
+        "check the coordinates of each surface access, and each handle and mapping");
   } else if (fault == PartialWarp && probes.synchronization) {
     meetings.endBlock();
     findings.fault(Kind::BarrierDivergence, "only part of a warp comes to a matrix operation",
-                   "Move it out of the branch, and launch whole warps.");
+                   "move it out of the branch, and launch whole warps");
   } else if (fault == Deadlock && probes.synchronization && !waiting.empty() && !hasSpunOut) {
     findings.deadlock(waiting, false);
   }

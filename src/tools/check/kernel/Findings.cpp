@@ -68,19 +68,19 @@ const char *useOf(const Site &site) {
 
 const char *adviceOn(const Site &one, const Site &other, unsigned distance, Findings::Race race) {
   if (race == Findings::Race::Unreleased)
-    return "Put a fence, wide enough for both threads, before the lock is released.";
+    return "put a fence, wide enough for both threads, before the lock is released";
   if (race == Findings::Race::SameValue)
-    return "Let one thread write it, or make the writes atomic.";
+    return "let one thread write it, or make the writes atomic";
   if (one.has(Site::Atomic) && other.has(Site::Atomic))
-    return "Give both atomics a scope that holds both threads.";
+    return "give both atomics a scope that holds both threads";
   if (distance == 0)
-    return "A warp's lanes need not run in step: put __syncwarp() or a barrier between the "
-           "accesses, give each thread its own element, or make both atomic.";
+    return "a warp's lanes need not run in step: put __syncwarp() or a barrier between the "
+           "accesses, give each thread its own element, or make both atomic";
   if (distance == 1)
-    return "Put a barrier between the accesses, give each thread its own element, or make both "
-           "atomic.";
-  return "No barrier orders different blocks: give each its own elements, make both accesses "
-         "atomic, split the kernel in two, or hand over through a flag with device-wide fences.";
+    return "put a barrier between the accesses, give each thread its own element, or make both "
+           "atomic";
+  return "no barrier orders different blocks: give each its own elements, make both accesses "
+         "atomic, split the kernel in two, or hand over through a flag with device-wide fences";
 }
 
 } // namespace
@@ -168,10 +168,9 @@ void Findings::outOfBounds(const Spot &spot) {
     const bool isSizedByLaunch =
         sites.roots()[sites[spot.site].object].kind == probe::Root::Kind::DynamicShared;
     finding.advice =
-        isSizedByLaunch
-            ? "Check the index, and the bytes of shared memory that the launch asks for."
-            : "Test the index against the size first. Look for an off-by-one, a last "
-              "block with spare threads, or a size in elements where bytes were meant.";
+        isSizedByLaunch ? "check the index, and the bytes of shared memory that the launch asks for"
+                        : "test the index against the size first; look for an off-by-one, a last "
+                          "block with spare threads, or a size in elements where bytes were meant";
     finding.locations = {locate(spot)};
   });
 }
@@ -182,8 +181,8 @@ void Findings::misaligned(const Spot &spot) {
     finding.message =
         fmt::format("{} at offset {} of {} needs an address that is a multiple of {}",
                     nounOf(sites[spot.site]), *finding.offset, object, sites[spot.site].alignment);
-    finding.advice = "A GPU faults here. Pad or align the data before casting the pointer, or copy "
-                     "the bytes with memcpy.";
+    finding.advice = "a GPU faults here; pad or align the data before casting the pointer, or copy "
+                     "the bytes with memcpy";
     finding.locations = {locate(spot)};
   });
 }
@@ -192,8 +191,8 @@ void Findings::useAfterFree(const Spot &spot) {
   report(Kind::UseAfterFree, spot.site, 0, 1, [&](Finding &finding) {
     finding.message =
         fmt::format("{} in {}, which has been freed", accessAt(spot), place(finding, spot));
-    finding.advice = "Free it only after its last use, and renew every copy of the pointer when it "
-                     "is allocated again.";
+    finding.advice = "free it only after its last use, and renew every copy of the pointer when it "
+                     "is allocated again";
     finding.locations = {locate(spot)};
   });
 }
@@ -208,9 +207,9 @@ void Findings::strayAccess(const Spot &spot, bool isHosts) {
                     isHosts                  ? "the host's ordinary memory"
                     : spot.offset < nearNull ? "an offset from a null pointer"
                                              : "in no object");
-    finding.advice = isHosts ? "Most GPUs cannot reach it. Copy the data to device memory, or "
-                               "allocate it as managed or pinned."
-                             : "Check that the pointer was set, and that its allocation succeeded.";
+    finding.advice = isHosts ? "most GPUs cannot reach it; copy the data to device memory, or "
+                               "allocate it as managed or pinned"
+                             : "check that the pointer was set, and that its allocation succeeded";
     finding.locations = {
         locate(roleOf(sites[spot.site]), {spot.site, spot.thread}, bytesText(spot.bytes))};
   });
@@ -226,7 +225,7 @@ void Findings::wrongFree(const Spot &spot) {
     else
       finding.message = fmt::format("free of offset {} in {}, which no kernel's malloc returned",
                                     spot.offset, place(finding, spot));
-    finding.advice = "Let one thread free each pointer that malloc gave, once.";
+    finding.advice = "let one thread free each pointer that malloc gave, once";
     finding.locations = {locate("call", {spot.site, spot.thread})};
   });
 }
@@ -240,17 +239,17 @@ void Findings::undefinedUse(Presence use, const Spot *origin) {
   const std::uint32_t variant = origin != nullptr ? 0 : site.suspect != 0 ? 1 : 2;
   const auto describe = [&](Finding &finding) {
     std::string value = "a value that was never set";
-    finding.advice = "Give it a value on every path before it is used.";
+    finding.advice = "give it a value on every path before it is used";
     if (origin != nullptr) {
       const std::string object = place(finding, *origin);
       value = fmt::format("what is read at offset {} of {} was never written, and", *finding.offset,
                           object);
       finding.locations = {locate(*origin)};
       finding.advice = origin->view->space == Space::Shared
-                           ? "Shared memory begins with no value: have the block write all that it "
-                             "will read, and then wait at a barrier."
-                           : "An allocation begins with no value: fill it or copy to it first, and "
-                             "check that the copy covers all of it.";
+                           ? "shared memory begins with no value: have the block write all that it "
+                             "will read, and then wait at a barrier"
+                           : "an allocation begins with no value: fill it or copy to it first, and "
+                             "check that the copy covers all of it";
     } else if (site.suspect != 0) {
       const probe::Root &root = sites.roots()[site.suspect];
       finding.object = sites.text(root.name);
@@ -330,8 +329,8 @@ void Findings::differentBarriers(Presence one, Presence other) {
     std::swap(one, other);
   report(Kind::BarrierDivergence, one.site, other.site + 2, 1, [&](Finding &finding) {
     finding.message = "threads of one block wait at different barriers";
-    finding.advice = "Move the barrier out of the branch or loop, so that the whole block comes to "
-                     "the same one as often.";
+    finding.advice = "move the barrier out of the branch or loop, so that the whole block comes to "
+                     "the same one as often";
     finding.locations = {locate("barrier", one), locate("barrier", other)};
   });
 }
@@ -344,14 +343,14 @@ void Findings::missedMeeting(Presence present, unsigned absent, unsigned count, 
     if (members == 0) {
       finding.message =
           fmt::format("only part of the block comes to this barrier: {} went past", who);
-      finding.advice = "Move the barrier out of the branch or loop, so that the whole block comes "
-                       "to it as often.";
+      finding.advice = "move the barrier out of the branch or loop, so that the whole block comes "
+                       "to it as often";
     } else {
       finding.message =
           fmt::format("the member mask {:#010x} names lanes that do not come to this operation: {}",
                       members, who);
-      finding.advice = "Move it out of the branch, or take the mask from __ballot_sync() before "
-                       "the lanes part.";
+      finding.advice = "move it out of the branch, or take the mask from __ballot_sync() before "
+                       "the lanes part";
     }
     finding.locations = {locate("barrier", present)};
   });
@@ -362,7 +361,7 @@ void Findings::notAMember(Presence present, LaneMask members) {
     finding.message =
         fmt::format("lane {} comes to this operation, and is not in its member mask {:#010x}",
                     present.thread % probe::lanes, members);
-    finding.advice = "The mask must name exactly the lanes that come.";
+    finding.advice = "the mask must name exactly the lanes that come";
     finding.locations = {locate("barrier", present)};
   });
 }
@@ -381,9 +380,9 @@ void Findings::deadlock(std::span<const Presence> waiting, bool spins) {
   report(Kind::Deadlock, waiting.front().site, 0, 1, [&](Finding &finding) {
     finding.message = spins ? "the kernel only waits in this loop, and nothing is left to end it"
                             : "every warp of the block waits at a barrier that cannot open";
-    finding.advice = spins ? "Look for a lock that is never released, a flag that is never set or "
-                             "is not volatile, or a writer that waits at a barrier for the reader."
-                           : "Check each barrier's number, and how many threads it expects.";
+    finding.advice = spins ? "look for a lock that is never released, a flag that is never set or "
+                             "is not volatile, or a writer that waits at a barrier for the reader"
+                           : "check each barrier's number, and how many threads it expects";
     for (const Presence presence : waiting)
       finding.locations.push_back(
           locate(sites[presence.site].event == probe::Event::Spin ? "wait" : "barrier", presence));

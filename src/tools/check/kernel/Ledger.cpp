@@ -80,30 +80,70 @@ void Ledger::markPage(Page &page, Access access) {
     ++wholePages[index];
 }
 
-void Ledger::addToWord(Page &page, Access access, std::size_t word, std::uint64_t bytes,
-                       Slabs &slabs) {
-  const auto index = static_cast<std::size_t>(access);
-  const std::size_t words = unitsAt(word * wordBits, pageBytes, wordBits);
-  Bits *bits = page.bits[index].load(std::memory_order_acquire);
+Ledger::Bits *Ledger::bitsOf(Page &page, Access access, std::size_t offset, Slabs &slabs) const {
+  std::atomic<Bits *> &place = page.bits[static_cast<std::size_t>(access)];
+  Bits *bits = place.load(std::memory_order_acquire);
   if (bits == nullptr)
-    bits = install(page.bits[index], slabs.take<Bits>(words));
-  if (bits == &wholePage)
+    bits = install(place, slabs.take<Bits>(unitsAt(offset, pageBytes, wordBits)));
+  return bits == &wholePage ? nullptr : bits;
+}
+
+bool Ledger::addToWord(Bits *bits, std::size_t word, std::uint64_t bytes) const {
+  Bits &place = bits[word % pageWords];
+  const std::uint64_t before = place.load(std::memory_order_relaxed);
+  // A write would take the cache line from the other workers.
+  if ((before | bytes) == before)
+    return false;
+  const bool fills = (before | bytes) == fullWord(word);
+  if (fills)
+    place.store(before | bytes, std::memory_order_relaxed);
+  else
+    place.fetch_or(bytes, std::memory_order_relaxed);
+  return fills;
+}
+
+void Ledger::countFullWords(Page &page, Access access, std::size_t offset, const Bits *bits,
+                            unsigned more) {
+  std::atomic<std::uint8_t> &count = page.fullWords[static_cast<std::size_t>(access)];
+  const std::size_t words = unitsAt(offset, pageBytes, wordBits);
+  const std::size_t total =
+      std::min<std::size_t>(words, count.load(std::memory_order_relaxed) + more);
+  count.store(total, std::memory_order_relaxed);
+  if (total < words)
     return;
-  const std::uint64_t before = bits[word % pageWords].fetch_or(bytes, std::memory_order_relaxed);
-  const std::uint64_t all = ~std::uint64_t{0} >> (wordBits - std::min(wordBits, size - word * wordBits));
-  if (before != all && (before | bytes) == all && ++page.fullWords[index] == words)
-    markPage(page, access);
+  for (std::size_t index = 0; index < words; ++index)
+    if (bits[index].load(std::memory_order_relaxed) !=
+        fullWord(offset / pageBytes * pageWords + index))
+      return;
+  markPage(page, access);
+}
+
+void Ledger::markWord(Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs) {
+  const std::size_t offset = word * wordBits;
+  Page &page = pageAt(offset, slabs);
+  if (Bits *bits = bitsOf(page, access, offset, slabs);
+      bits != nullptr && addToWord(bits, word, bytes))
+    countFullWords(page, access, offset, bits, 1);
 }
 
 void Ledger::mark(Access access, std::size_t begin, std::size_t end, Slabs &slabs) {
-  while (begin < end) {
-    if (begin % pageBytes == 0 && end >= std::min(begin + pageBytes, size)) {
-      markPage(pageAt(begin, slabs), access);
-      begin += pageBytes;
-    } else {
-      const std::size_t count = std::min(end - begin, wordBits - begin % wordBits);
-      markWord(access, begin / wordBits, ~std::uint64_t{0} >> (wordBits - count) << begin % wordBits, slabs);
-      begin += count;
+  for (std::size_t stop = 0; begin < end; begin = stop) {
+    const std::size_t pageEnd = std::min((begin | (pageBytes - 1)) + 1, size);
+    stop = std::min(end, pageEnd);
+    Page &page = pageAt(begin, slabs);
+    if (begin % pageBytes == 0 && stop == pageEnd) {
+      markPage(page, access);
+    } else if (Bits *bits = bitsOf(page, access, begin, slabs)) {
+      unsigned filled = 0;
+      for (std::size_t at = begin, count = 0; at < stop; at += count) {
+        count = std::min(stop - at, wordBits - at % wordBits);
+        filled +=
+            addToWord(bits, at / wordBits, ~std::uint64_t{0} >> (wordBits - count) << at % wordBits)
+                ? 1
+                : 0;
+      }
+      if (filled != 0)
+        countFullWords(page, access, begin, bits, filled);
     }
   }
 }
@@ -115,8 +155,8 @@ bool Ledger::isMarkedWhole(Access access, std::size_t begin, std::size_t end) co
     return wholePages[index].load(std::memory_order_relaxed) * pageBytes >= size;
   for (begin -= begin % pageBytes; begin < end; begin += pageBytes) {
     const Page *table = directory[begin / tableBytes].load(std::memory_order_acquire);
-    if (table == nullptr ||
-        table[begin % tableBytes / pageBytes].bits[index].load(std::memory_order_relaxed) != &wholePage)
+    if (table == nullptr || table[begin % tableBytes / pageBytes].bits[index].load(
+                                std::memory_order_relaxed) != &wholePage)
       return false;
   }
   return true;

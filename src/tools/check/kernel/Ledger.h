@@ -52,13 +52,7 @@ public:
 
   void mark(Access access, std::size_t begin, std::size_t end, Slabs &slabs);
   /// For the bytes from `word * wordBits` on.
-  void markWord(Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs) {
-    Page &page = pageAt(word * wordBits, slabs);
-    const Bits *bits = page.bits[static_cast<std::size_t>(access)].load(std::memory_order_acquire);
-    // A write would take the cache line from the other workers.
-    if (bits != &wholePage && (bits == nullptr || (~bits[word % pageWords].load(std::memory_order_relaxed) & bytes) != 0))
-      addToWord(page, access, word, bytes, slabs);
-  }
+  void markWord(Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs);
   /// It may say no where the answer is yes.
   [[nodiscard]] bool isMarkedWhole(Access access, std::size_t begin, std::size_t end) const;
   /// Once no block runs.
@@ -76,8 +70,8 @@ private:
 
   struct Page {
     std::atomic<Cells *> cells;
-    std::array<std::atomic<Bits *>, 3> bits; ///< For each Access.
-    std::array<std::atomic<std::uint8_t>, 3> fullWords;
+    std::array<std::atomic<Bits *>, 3> bits;            ///< For each Access.
+    std::array<std::atomic<std::uint8_t>, 3> fullWords; ///< Roughly.
   };
 
   Page &pageAt(std::size_t offset, Slabs &slabs) {
@@ -90,7 +84,15 @@ private:
   [[nodiscard]] std::size_t unitsAt(std::size_t offset, std::size_t piece, std::size_t unit) const {
     return (std::min(piece, size - offset / piece * piece) + unit - 1) / unit;
   }
-  void addToWord(Page &page, Access access, std::size_t word, std::uint64_t bytes, Slabs &slabs);
+  /// Null if the page is marked whole.
+  Bits *bitsOf(Page &page, Access access, std::size_t offset, Slabs &slabs) const;
+  /// Returns whether the word has become full.
+  bool addToWord(Bits *bits, std::size_t word, std::uint64_t bytes) const;
+  void countFullWords(Page &page, Access access, std::size_t offset, const Bits *bits,
+                      unsigned more);
+  [[nodiscard]] std::uint64_t fullWord(std::size_t word) const {
+    return ~std::uint64_t{0} >> (wordBits - std::min(wordBits, size - word * wordBits));
+  }
   void markPage(Page &page, Access access);
   Page *makeTable(std::size_t offset, Slabs &slabs);
   Cells &refine(Page &page, std::size_t offset, std::size_t edges, Slabs &slabs) const;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "module/KernelAbi.h"
+#include "module/Probes.h"
 #include "tools/check/Reporter.h"
 
 #include <map>

@@ -30,6 +30,7 @@ void CheckedView::shareDefinedShadow() {
 GridViews::GridViews(Objects &objects, const Sites &sites, const abi::BlockContext &context,
                      std::span<const std::span<std::byte>> buffers, bool checksRaces)
     : objects(objects), checksRaces(checksRaces), writesAnywhere(sites.roots()[0].isWritten != 0) {
+  std::vector<const Object *> written;
   for (const probe::Root &root : sites.roots()) {
     CheckedView *view = &none;
     if (root.kind == RootKind::Argument)
@@ -44,8 +45,15 @@ GridViews::GridViews(Objects &objects, const Sites &sites, const abi::BlockConte
       view->ledger = nullptr;
     if (root.isHeddles != 0 && root.kind == RootKind::Variable && !view->object)
       view->parties = context.gridSize[0] * context.gridSize[1] * context.gridSize[2];
+    if (view->object && root.isWritten != 0)
+      written.push_back(view->object.get());
     roots.push_back(view);
   }
+  for (probe::View *root : roots)
+    if (const Object *object = CheckedView::of(root).object.get())
+      root->isDefined = object->definedness.isAlwaysDefined ||
+                        (object->definedness.isWhole && object->kind != Object::Kind::Part &&
+                         !writesAnywhere && std::ranges::count(written, object) == 0);
 }
 
 GridViews::Entry &GridViews::add(std::uint64_t base, std::uint64_t size) {
