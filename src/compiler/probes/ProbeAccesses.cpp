@@ -527,6 +527,10 @@ void AccessProber::visit(Instruction &instruction) {
 
 void AccessProber::run() {
   simplifyAccesses();
+  // A pointer from memory may reach any of them.
+  for (GlobalVariable &variable : function.getParent()->globals())
+    if (variable.getAddressSpace() == space::shared && !variable.use_empty())
+      provenance.rootsOf(&variable);
   findAccesses();
   if (table.selection.races && isKernel(function))
     findQuietReads();

@@ -73,11 +73,12 @@ void expand(MemIntrinsic &call) {
           builder.CreateZExt(fill->getValue(), type),
           ConstantInt::get(type, APInt::getSplat(piece.value() * 8, APInt(8, 1))));
     auto &copy = cast<MemTransferInst>(call);
-    return builder.CreateAlignedLoad(type, builder.CreateGEP(type, copy.getRawSource(), index), alignmentAt(index, copy.getSourceAlign()), call.isVolatile());
+    return builder.CreateAlignedLoad(type, builder.CreateGEP(type, copy.getRawSource(), index),
+                                     alignmentAt(index, copy.getSourceAlign()), call.isVolatile());
   };
   auto write = [&](Value *index, Value *value) {
-    builder.CreateAlignedStore(value, builder.CreateGEP(type, call.getRawDest(), index), alignmentAt(index, call.getDestAlign()),
-                               call.isVolatile());
+    builder.CreateAlignedStore(value, builder.CreateGEP(type, call.getRawDest(), index),
+                               alignmentAt(index, call.getDestAlign()), call.isVolatile());
   };
 
   Value *count =

@@ -31,8 +31,9 @@ public:
                                                               std::function<void()> giveBack);
   /// Once no block runs.
   [[nodiscard]] const Traces &settle() {
- findings.settle();
- return races.settle(); }
+    findings.settle();
+    return races.settle();
+  }
 
 private:
   class Observer;

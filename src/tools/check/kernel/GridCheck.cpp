@@ -68,8 +68,9 @@ private:
       return (setting->mayBeReleased && setting->mayBeReleased()) ||
              (root ? root->descendants > 1 : descendants > 0);
     };
-    // What a kernel enqueues gets its captures in the runtime's own memory.
-    const bool allowsHostMemory = !isSelected || (root && context.range.dimensions != 0);
+    // A kernel's launches get their arguments, or their captures, in the runtime's own memory.
+    const bool allowsHostMemory =
+        !isSelected || image.enqueues != 0 || (root && context.range.dimensions != 0);
     grid.reset(new Grid{.setting = *setting,
                         .kernel = kernel,
                         .sites = sites,

@@ -83,7 +83,8 @@ void Races::keep(Cells &cells, std::size_t index, Record own, const Horizon &hor
   };
   // An access stands for an earlier one only if it conflicts with all that the earlier would.
   const auto standsFor = [&](Record earlier) {
-    return horizon.isAlike(earlier, own) || (record::classOf(earlier) == FlagRead && kind != Signal);
+    return horizon.isAlike(earlier, own) ||
+           (record::classOf(earlier) == FlagRead && kind != Signal);
   };
   Record &one = cells.make(Cells::First, slabs)[index];
   if (standsFor(one) && isOrdered(one)) {
@@ -167,11 +168,13 @@ bool Races::enterRow(Ledger &ledger, std::size_t begin, std::size_t bytes, LaneM
   for (;; cells.make(Cells::Second, slabs)) {
     Rows rows = planesOf(cells, isWrite, slabs);
     // Lane 0's cell may lie before the plane, where a pointer must not go by arithmetic.
-    const std::uintptr_t distance = ((first % Ledger::pageBytes >> cells.shift) - firstLane) * sizeof(Record);
+    const std::uintptr_t distance =
+        ((first % Ledger::pageBytes >> cells.shift) - firstLane) * sizeof(Record);
     for (Record *&row : rows)
       if (row != nullptr)
         row = reinterpret_cast<Record *>(reinterpret_cast<std::uintptr_t>(row) + distance);
-    const Entry entry = isWrite ? enterWrites(rows, lanes, own, horizon) : enterOthers(rows, lanes, own, horizon);
+    const Entry entry =
+        isWrite ? enterWrites(rows, lanes, own, horizon) : enterOthers(rows, lanes, own, horizon);
     if (entry != Entry::NeedsSecond)
       return entry == Entry::Made;
   }
@@ -197,8 +200,10 @@ bool Races::enterEach(const Lanes &lanes, const CheckedView &view, std::size_t b
     const Record access = own + lane * record::oneThread;
     const std::size_t inPage = begin % Ledger::pageBytes;
     bool isEntered = inPage + bytes <= Ledger::pageBytes;
-    for (std::size_t index = inPage >> shift; isEntered && index < (inPage + bytes) >> shift; ++index)
-      isEntered = isWrite ? enterWrite(planes, index, access, horizon) : enterOther(planes, index, access, horizon);
+    for (std::size_t index = inPage >> shift; isEntered && index < (inPage + bytes) >> shift;
+         ++index)
+      isEntered = isWrite ? enterWrite(planes, index, access, horizon)
+                          : enterOther(planes, index, access, horizon);
     if (isEntered)
       continue;
     if (!check(view, begin - view.origin, bytes, access, nullptr))
@@ -208,7 +213,8 @@ bool Races::enterEach(const Lanes &lanes, const CheckedView &view, std::size_t b
   return true;
 }
 
-bool Races::enter(const Lanes &lanes, const CheckedView &view, AccessClass kind, std::size_t bytes) {
+bool Races::enter(const Lanes &lanes, const CheckedView &view, AccessClass kind,
+                  std::size_t bytes) {
   if (view.ledger == nullptr)
     return true;
   if (!isShared(view))
@@ -229,14 +235,16 @@ bool Races::enter(const Lanes &lanes, const CheckedView &view, AccessClass kind,
 
   const auto tryRow = [&](LaneMask row) {
     const unsigned lane = std::countr_zero(row);
-    if (enterRow(*view.ledger, view.origin + lanes.offsetOf(lane) - lane * bytes, bytes, row, own, horizon))
+    if (enterRow(*view.ledger, view.origin + lanes.offsetOf(lane) - lane * bytes, bytes, row, own,
+                 horizon))
       left &= ~row;
   };
   constexpr int leastInRow = 4;
   if (lanes.call.stride == 0 && kind != Write) {
     // Two lanes stand for all that access one word.
     left = (left & -left) | std::bit_floor(left);
-  } else if (std::popcount(left) >= leastInRow && lanes.call.stride == static_cast<std::int32_t>(bytes)) {
+  } else if (std::popcount(left) >= leastInRow &&
+             lanes.call.stride == static_cast<std::int32_t>(bytes)) {
     tryRow(left);
   } else if (std::popcount(left) >= leastInRow && lanes.call.stride == probe::Call::scattered) {
     const LaneMask neighbours = findNeighbours(lanes.operands.offsets, bytes);
@@ -277,7 +285,8 @@ void Races::access(const CheckedView &view, std::uint64_t offset, std::uint64_t 
   if (view.ledger == nullptr)
     return;
   if (!isShared(view))
-    trails.follow(site, *view.ledger, accessOf(kind), {view.origin + offset, view.origin + offset + bytes});
+    trails.follow(site, *view.ledger, accessOf(kind),
+                  {view.origin + offset, view.origin + offset + bytes});
   if (view.ledger->mayBeWritten && !order.isExhausted() && site < record::maxSites)
     check(view, offset, bytes, order.recordOf(thread, kind, site), &isSameValue);
 }

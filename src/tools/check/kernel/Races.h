@@ -20,8 +20,8 @@ public:
       : sites(sites), order(order), findings(findings), findsSameValues(findsSameValues),
         trails(sites.size(), slabs) {}
 
-  /// For accesses that are in bounds, and order nothing. Returns false if two plain writes conflict,
-  /// and their values have to be compared.
+  /// For accesses that are in bounds, and order nothing. Returns false if two plain writes
+  /// conflict, and their values have to be compared.
   bool enter(const Lanes &lanes);
 
   /// Whether a write, which conflicts with that earlier one, writes what the other did.

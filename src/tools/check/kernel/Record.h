@@ -49,8 +49,7 @@ inline constexpr Record threadBits = (Record{1} << timeShift) - oneThread;
   return (access & threadBits) >> threadShift;
 }
 [[nodiscard]] constexpr Record withClass(Record access, AccessClass kind) {
-  return (access & ~classBits) | Record{static_cast<std::uint8_t>(kind)}
-                                                     << classShift;
+  return (access & ~classBits) | Record{static_cast<std::uint8_t>(kind)} << classShift;
 }
 
 } // namespace record

@@ -24,7 +24,8 @@ const Traces &Trails::settle() {
   return traces;
 }
 
-void Trails::scatter(const Lanes &lanes, const CheckedView &view, Access access, std::size_t bytes) {
+void Trails::scatter(const Lanes &lanes, const CheckedView &view, Access access,
+                     std::size_t bytes) {
   constexpr std::size_t wordBits = Ledger::wordBits;
   Ledger &ledger = *view.ledger;
   // Lanes that fall into one word of bits mark it together.
@@ -54,15 +55,16 @@ void Trails::follow(const Lanes &lanes, const CheckedView &view, Access access, 
                         {lanes.offsetOf(first), lanes.offsetOf(std::bit_width(mask) - 1)}));
   const ByteSet::Run bounds{view.origin + least, view.origin + greatest + bytes};
   const bool isUnbroken = std::has_single_bit((std::uint64_t{mask} >> first) + 1);
-  if (least == greatest ||
-      (isUnbroken && !isScattered && static_cast<std::size_t>(std::abs(lanes.call.stride)) <= bytes))
+  if (least == greatest || (isUnbroken && !isScattered &&
+                            static_cast<std::size_t>(std::abs(lanes.call.stride)) <= bytes))
     return follow(lanes.site(), *view.ledger, access, bounds);
 
   Trail &trail = trailOf(lanes.site(), *view.ledger, access);
   widen(trail.hull, bounds);
   if (view.ledger->isMarkedWhole(access, bounds.begin, bounds.end))
     return;
-  const LaneMask neighbours = isScattered ? findNeighbours(lanes.operands.offsets, bytes) & mask << 1 & mask : 0;
+  const LaneMask neighbours =
+      isScattered ? findNeighbours(lanes.operands.offsets, bytes) & mask << 1 & mask : 0;
   constexpr int maxRuns = 4;
   if (std::popcount(mask & ~neighbours) > maxRuns)
     return scatter(lanes, view, access, bytes);

@@ -39,8 +39,8 @@ INLINE void load(Vector &records, const Record *row, LaneMask lanes) {
 /// The lanes that Horizon::orders is false for.
 INLINE LaneMask unordered(const Vector &earlier, const Vector &own, const Horizon &horizon) {
   const Vector apart = (earlier ^ own) & horizon.threadBits;
-  LaneMask lanes =
-      LANES(earlier - horizon.recent < horizon.recentSpan) & LANES(earlier != 0) & LANES(apart != 0);
+  LaneMask lanes = LANES(earlier - horizon.recent < horizon.recentSpan) & LANES(earlier != 0) &
+                   LANES(apart != 0);
   if (horizon.warpSpan != 0)
     lanes &= LANES(apart >= probe::lanes * record::oneThread) |
              LANES(earlier - horizon.recent >= horizon.warpSpan);
@@ -55,8 +55,8 @@ INLINE LaneMask unlike(const Vector &earlier, Record own, const Horizon &horizon
 
 } // namespace
 
-FOR_EACH_CPU std::pair<std::uint64_t, std::uint64_t> boundsOf(const probe::Operands::Column &offsets,
-                                                              LaneMask lanes) {
+FOR_EACH_CPU std::pair<std::uint64_t, std::uint64_t>
+boundsOf(const probe::Operands::Column &offsets, LaneMask lanes) {
   const Vector active = __builtin_masked_load(MASK(lanes), offsets.data(),
                                               Vector{} + offsets[std::countr_zero(lanes)]);
   return {__builtin_reduce_min(active), __builtin_reduce_max(active)};
@@ -71,7 +71,8 @@ FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets, std
   return LANES(own - before == bytes);
 }
 
-FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, Record own, const Horizon &horizon) {
+FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, Record own,
+                               const Horizon &horizon) {
   Vector records;
   Vector earlier;
   spread(records, own);
@@ -89,7 +90,8 @@ FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, Record own, con
   return Entry::Made;
 }
 
-FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, Record own, const Horizon &horizon) {
+FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, Record own,
+                               const Horizon &horizon) {
   Vector records;
   Vector one;
   Vector other{};

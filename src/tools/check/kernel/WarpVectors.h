@@ -7,8 +7,8 @@
 namespace heddle::check {
 
 /// The least and the greatest offset of the active lanes.
-[[nodiscard]] std::pair<std::uint64_t, std::uint64_t> boundsOf(const probe::Operands::Column &offsets,
-                                                               LaneMask lanes);
+[[nodiscard]] std::pair<std::uint64_t, std::uint64_t>
+boundsOf(const probe::Operands::Column &offsets, LaneMask lanes);
 /// A bit for each lane whose offset is `bytes` past the lane before.
 [[nodiscard]] LaneMask findNeighbours(const probe::Operands::Column &offsets, std::uint64_t bytes);
 
@@ -24,8 +24,10 @@ enum class Entry : std::uint8_t {
 // These enter the lanes' accesses where the horizon shows that they race with nothing. `own` is
 // lane 0's.
 /// There must be a plane for writes.
-[[nodiscard]] Entry enterWrites(const Rows &rows, LaneMask lanes, Record own, const Horizon &horizon);
+[[nodiscard]] Entry enterWrites(const Rows &rows, LaneMask lanes, Record own,
+                                const Horizon &horizon);
 /// For a class that does not conflict with itself. There must be a first plane.
-[[nodiscard]] Entry enterOthers(const Rows &rows, LaneMask lanes, Record own, const Horizon &horizon);
+[[nodiscard]] Entry enterOthers(const Rows &rows, LaneMask lanes, Record own,
+                                const Horizon &horizon);
 
 } // namespace heddle::check
