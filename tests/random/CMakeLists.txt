@@ -7,5 +7,8 @@ heddle_add_test(random-kernels-5000 COMMAND ${compare} --count 5000 LABELS confo
 heddle_add_test(random-kernels-via-ptx COMMAND ${compare} --via-ptx --first 90 --count 20)
 heddle_add_test(random-kernels-via-ptx-1000 COMMAND ${compare} --via-ptx --count 1000
   LABELS conformance TIMEOUT 14400)
+heddle_add_test(random-kernels-checked COMMAND ${compare} --check --first 110 --count 20)
+heddle_add_test(random-kernels-checked-1000 COMMAND ${compare} --check --count 1000
+  LABELS conformance TIMEOUT 14400)
 heddle_add_test(planted-faults COMMAND ${faults} --scratch ${PROJECT_BINARY_DIR}/faults
   LABELS conformance TIMEOUT 14400)

@@ -101,6 +101,7 @@ def arguments() -> argparse.Namespace:
     kinds = [*(name for name in KINDS if name != "assignment"), "recursion"]
     add("--without", choices=kinds, nargs="+", default=[], metavar="KIND", help=", ".join(kinds))
     add("--via-ptx", action="store_true", help="give the vector engine the kernels as PTX")
+    add("--check", action="store_true", help="run the vector engine under the checker")
     add("--max-failures", type=int, default=3, metavar="N", help="stop after N (default 3)")
     add("--shrink", type=float, default=30, metavar="SECONDS", help="for each failure (default 30)")
     add("--reproducers", type=Path, default=ROOT / "build/random", metavar="FOLDER")
@@ -122,7 +123,7 @@ def main() -> int:
 
     agreed = 0
     failures: list[tuple[Trial, Failure]] = []
-    engines = Engines(options.heddle, via_ptx=options.via_ptx)
+    engines = Engines(options.heddle, via_ptx=options.via_ptx, checked=options.check)
     plan = Plan(options.isa or host_isas(), options.tune, options.without)
     for trial, failure in outcomes(engines, plan, seeds):
         if failure:

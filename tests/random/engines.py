@@ -58,9 +58,10 @@ Result = list[str] | Failure  # A digest of each output buffer, if the kernel ra
 
 
 class Engines:
-    def __init__(self, heddle: Path, *, via_ptx: bool = False) -> None:
+    def __init__(self, heddle: Path, *, via_ptx: bool = False, checked: bool = False) -> None:
         self.heddle = heddle
         self.via_ptx = via_ptx  # Whether the vector engine gets the kernels by way of PTX.
+        self.checked = checked  # Whether it runs them under the checker, which must find nothing.
 
     def compare(self, trials: Sequence[Trial]) -> list[Failure | None]:
         with tempfile.TemporaryDirectory(prefix="heddle-random-") as folder:
@@ -83,16 +84,17 @@ class Engines:
         command = [str(self.heddle), "cc", "-w", *flags, str(source), "-o", str(output)]
         return subprocess.run(command, capture_output=True, text=True, check=False)
 
-    @staticmethod
-    def results(executable: Path, engine: str, trials: Sequence[Trial]) -> list[Result]:
+    def results(self, executable: Path, engine: str, trials: Sequence[Trial]) -> list[Result]:
         """Neighbours with one setting share a process. If a kernel ends it, another follows."""
         cache = {"HEDDLE_CACHE_DIR": str(executable.with_name("cache"))}
+        is_checked = self.checked and engine == "vector"
+        checker = [str(self.heddle), "check", "--checks", "bounds,uninitialized,races"] * is_checked
         results: list[Result] = []
         for environment, group in groupby(trial.setting.environment(engine) for trial in trials):
             end = len(results) + len(list(group))
             while len(results) < end:
                 ran = subprocess.run(
-                    [executable, *map(str, range(len(results), end))],
+                    [*checker, executable, *map(str, range(len(results), end))],
                     env=os.environ | environment | cache,
                     capture_output=True,
                     text=True,

@@ -117,9 +117,11 @@ struct Case {
 inline char *guardedMemory() {
   void *range = mmap(nullptr, 3 * bufferBytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
   char *buffer = static_cast<char *>(range) + bufferBytes;
-  return range != MAP_FAILED && mprotect(buffer, bufferBytes, PROT_READ | PROT_WRITE) == 0
-             ? buffer
-             : nullptr;
+  if (range == MAP_FAILED || mprotect(buffer, bufferBytes, PROT_READ | PROT_WRITE) != 0)
+    return nullptr;
+  // The checker allows only the host's memory that the device knows.
+  const bool isChecked = getenv("HEDDLE_CHECK") != nullptr;
+  return !isChecked || cudaHostRegister(buffer, bufferBytes, 0) == cudaSuccess ? buffer : nullptr;
 }
 
 // Only of the device's own allocations can a specialised kernel know that they lie apart.
