@@ -93,6 +93,7 @@ heddle_llvm_component(heddle-passes
     nvptx/LowerOperations.cpp
     nvptx/Pipeline.cpp
     nvptx/PrepareSymbols.cpp
+    nvptx/SpellAtomics.cpp
     nvptx/SpellMatrices.cpp
     nvptx/UseHardwareMaths.cpp
     nvptx/WriteImages.cpp
@@ -106,6 +107,7 @@ heddle_llvm_component(heddle-passes
     probes/ProbeSynchronization.cpp
     probes/ProbeTable.cpp
     probes/Provenance.cpp
+    probes/SplitVectorAccesses.cpp
     spirv/Assembler.cpp
     spirv/BuiltinCall.cpp
     spirv/EnqueueCalls.cpp

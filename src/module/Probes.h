@@ -46,9 +46,10 @@ enum class Event : std::uint8_t {
   Outside,   ///< Of an object that has no view. offset
   Undefined, ///< A value that matters is.
   Find,      ///< An address as the offset: its view
-  Declare,   ///< A private object's address as the offset.
-  Allocated, ///< The address as the offset, the size
-  Release,   ///< The address as the offset: what to release in its place
+  Declare,   ///< A private object's address as the offset, its size
+  // These take the place of a kernel's malloc and free.
+  Allocate, ///< The size as the value: the address
+  Release,  ///< The address as the offset
   // These have a named barrier's number, or the members, as their value.
   BarrierArrive,
   BarrierLeave,
@@ -105,6 +106,7 @@ struct Root {
     SharedArgument, ///< The part of dynamic shared memory that a LocalLayout put at `place`.
     Private,        ///< It has no view, nor has the next.
     Literal,
+    Shuffle, ///< Only as a suspect: what a shuffle reads from a lane that takes no part.
   };
 
   Kind kind = Kind::None;

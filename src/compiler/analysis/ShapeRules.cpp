@@ -130,10 +130,10 @@ Shape Rules::ofLoad() const {
   return shape.settle(zero, 0);
 }
 
-/// As for a load, at a view and an offset. Only a release gives its lanes different answers.
+/// As for a load, at a view and an offset. Only an allocation gives its lanes different answers.
 Shape Rules::ofProbe() const {
   const auto event = cast<ConstantInt>(instruction.getOperand(0))->getZExtValue();
-  if (static_cast<probe::Event>(event >> probe::Call::eventShift) == probe::Event::Release)
+  if (static_cast<probe::Event>(event >> probe::Call::eventShift) == probe::Event::Allocate)
     return varying();
   Shape shape = uniform();
   for (const unsigned index : {1, 2}) {

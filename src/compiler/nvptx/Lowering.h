@@ -11,6 +11,8 @@ namespace heddle::nvptx {
 /// Replaces calls of the device library for which a GPU has an instruction.
 void useHardwareMaths(llvm::Function &function);
 void lowerOperations(llvm::Function &function);
+/// It goes after any optimisation.
+void spellAtomics(llvm::Function &function);
 /// Says what PTX can say of the module's variables and lines, and drops what it cannot.
 void prepareSymbols(llvm::Module &code, const Module &module);
 /// Has the code take a texture's or a surface's handle where it took the variable's address.

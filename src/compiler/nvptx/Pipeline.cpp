@@ -96,6 +96,7 @@ std::string compileToPtx(const Module &module, Linking linking) {
 
   stages.run("lower-operations", nvptx::lowerOperations);
   stages.run("simplify", [](Function &function) { optimizeForGpu(function, simplifyThread); });
+  stages.run("spell-atomics", nvptx::spellAtomics);
   nvptx::prepareSymbols(code, module);
   // LLVM's back end would crash on broken code, and take the program with it.
   stages.check("the pipeline", true);

@@ -23,7 +23,9 @@ ProbeTable addProbes(llvm::Module &code, const Module &module, probe::Selection 
     unpinArrays(*function);
     // A counter's range is known only in a loop that tests it at the end.
     rotateLoops(*function);
+    splitVectorAccesses(*function);
     optimizeForGpu(*function, "scalarizer,instsimplify,adce");
+    table.hasFrees |= !callsOf(*function, Operation::Release).empty();
     table.hasReleases |= any_of(instructions(*function), [](const Instruction &instruction) {
       return (orderingTraitsOf(instruction) & probe::Site::Releases) != 0;
     });

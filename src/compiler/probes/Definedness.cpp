@@ -24,6 +24,12 @@ bool followsOperands(const Instruction &instruction) {
          (operation && effectsOf(*operation) == Effects::Exchanges);
 }
 
+/// Whether it is 0 or 1.
+bool isTruth(const Value *value) {
+  const auto *wide = dyn_cast<ZExtInst>(value);
+  return (wide ? wide->getSrcTy() : value->getType())->isIntegerTy(1);
+}
+
 /// Whether each byte of its result comes from known bytes of its operands.
 bool movesBytes(const Instruction &instruction) {
   if (!Definedness::shadowTypeOf(instruction.getType()))
@@ -192,10 +198,13 @@ Value *Definedness::move(IRBuilderBase &builder, Instruction &instruction) {
   case Instruction::InsertElement:
     return builder.CreateInsertElement(operand(0), operand(1), instruction.getOperand(2));
   case Instruction::Call: {
-    Value *from = instruction.getOperand(2);
+    // A lane that takes no part gives 0, which has to mean undefined.
+    Constant *unset = fill(type, probe::Computed);
+    Value *inverse = builder.CreateXor(operand(1), unset);
     Instruction *shuffle = instruction.clone();
-    shuffle->setOperand(1, operand(1));
-    return unlessChosenBlindly(from, builder.Insert(shuffle));
+    shuffle->setOperand(1, inverse);
+    return unlessChosenBlindly(instruction.getOperand(2),
+                               builder.CreateXor(builder.Insert(shuffle), unset));
   }
   case Instruction::BitCast:
     return builder.CreateBitCast(operand(0), type);
@@ -217,17 +226,23 @@ Definedness::State Definedness::compute(IRBuilderBase &builder, Instruction &ins
             .causes = {}};
   }
   const bool isAnd = match(&instruction, m_And(m_Value(first), m_Value(second)));
-  if (instruction.getType()->isIntegerTy(1) &&
-      (isAnd || match(&instruction, m_Or(m_Value(first), m_Value(second))))) {
+  if ((isAnd || match(&instruction, m_Or(m_Value(first), m_Value(second)))) && isTruth(first) &&
+      isTruth(second)) {
     // One defined operand may settle it.
     const auto isOpen = [&](Value *operand) {
-      return builder.CreateOr(isAnd ? operand : builder.CreateNot(operand), flagOrFalseOf(operand));
+      return builder.CreateOr(isAnd ? builder.CreateIsNotNull(operand)
+                                    : builder.CreateIsNull(operand),
+                              flagOrFalseOf(operand));
     };
     Value *either = builder.CreateOr(flagOrFalseOf(first), flagOrFalseOf(second));
     return {.flag =
                 builder.CreateLogicalAnd(either, builder.CreateAnd(isOpen(first), isOpen(second))),
             .causes = {}};
   }
+
+  // Programs fill a word by clearing and setting one field after another.
+  if (match(&instruction, m_c_And(m_Value(), m_Not(m_Value(second)))) && !flagOf(second))
+    return {.flag = builder.getFalse(), .causes = {}};
 
   // Most of a formula's terms come from the same few loads.
   State result;
@@ -261,14 +276,15 @@ void Definedness::propagate(Instruction &instruction) {
     phis.emplace_back(phi, own);
     return;
   }
-  if (none_of(instruction.operands(), [&](Value *operand) { return states.contains(operand); }))
+  if (operationOf(&instruction) != Operation::WarpShuffle &&
+      none_of(instruction.operands(), [&](Value *operand) { return states.contains(operand); }))
     return;
-  // One lane's undefined value must not spoil what the others get from it.
-  if (moves || operationOf(&instruction) == Operation::WarpShuffle) {
+  if (moves) {
     define(&instruction, move(builder, instruction));
   } else {
     State state = compute(builder, instruction);
-    states[&instruction] = std::move(state);
+    if (!match(state.flag, m_Zero()))
+      states[&instruction] = std::move(state);
   }
 }
 

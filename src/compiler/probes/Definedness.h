@@ -12,7 +12,7 @@ namespace heddle {
 
 class Definedness {
 public:
-  /// `sources` are the instructions that will be given to `define`.
+  /// `sources` are the instructions that will be given to `define`, and the shuffles.
   explicit Definedness(llvm::ArrayRef<llvm::Instruction *> sources);
 
   /// An integer, or a vector of them, of that size. Null for a type that only has a flag.

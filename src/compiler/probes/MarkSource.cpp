@@ -13,6 +13,7 @@
 
 #include "compiler/analysis/Lockstep.h"
 #include "compiler/probes/Probes.h"
+#include "compiler/transform/Transforms.h"
 
 #include <llvm/ADT/DepthFirstIterator.h>
 #include <llvm/ADT/SetVector.h>
@@ -31,6 +32,7 @@ namespace {
 
 constexpr StringLiteral typedMark = "heddle.typed";
 constexpr StringLiteral trustedMark = "heddle.trusted";
+constexpr StringLiteral anyValueMark = "heddle.any.value";
 constexpr StringLiteral declarationMark = "heddle.declaration";
 constexpr StringLiteral unsetPrefix = "heddle.unset.";
 constexpr std::uint32_t pinSite = ~0U;
@@ -53,9 +55,9 @@ bool isSetAtOnce(const AllocaInst &variable, const Instruction &start, std::uint
 
 /// clang's own variables hold nothing but padding before it writes them.
 bool isTemporary(const AllocaInst &variable) {
-  const StringRef name = variable.getName();
-  return name.contains('.') || name.starts_with("__") || name.starts_with("tmp") ||
-         name.starts_with("coerce") || name.starts_with("retval");
+  // A name that the function has used before gets a number.
+  const StringRef name = variable.getName().rtrim("0123456789");
+  return name.contains('.') || name.starts_with("__") || name == "coerce" || name == "retval";
 }
 
 void markVariable(AllocaInst &variable, probe::Selection selection) {
@@ -136,6 +138,18 @@ bool choosesReturn(const Instruction &instruction) {
   return exit && exit->isOne() && store->getPointerOperand()->getName() == "cleanup.dest.slot";
 }
 
+/// Whether it is one side of an `if` with an `else`, and comes to the end of that statement.
+bool fallsOutOfElse(const BasicBlock &branch, const BasicBlockEdge &edge,
+                    const DominatorTree &dominators) {
+  const auto isNamed = [](StringRef name) {
+    return [name](const BasicBlock *block) { return block->getName().starts_with(name); };
+  };
+  return any_of(successors(&branch), isNamed("if.else")) &&
+         any_of(depth_first(edge.getEnd()), [&](const BasicBlock *block) {
+           return isNamed("if.end")(block) && !dominators.dominates(edge, block);
+         });
+}
+
 /// Optimised code cannot tell a `return` from the end of an `if`, so there both count.
 void markReturns(Function &function, const Functions &meeting, bool isOptimized) {
   df_iterator_default_set<BasicBlock *> beforeMeeting;
@@ -160,6 +174,8 @@ void markReturns(Function &function, const Functions &meeting, bool isOptimized)
           (!isOptimized && postDominators.dominates(start, branch)))
         continue;
       const BasicBlockEdge edge(branch, start);
+      if (!isOptimized && fallsOutOfElse(*branch, edge, dominators))
+        continue;
       if (all_of(depth_first(start),
                  [&](BasicBlock *block) {
                    return dominators.dominates(edge, block) || doesNothing(*block);
@@ -187,6 +203,8 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
   for (Function *function : definedFunctions(code)) {
     // With this, LLVM adds no load that the source does not make.
     function->addFnAttr(Attribute::SanitizeThread);
+    // Nor does it drop a path on which the source accesses a null pointer.
+    function->addFnAttr(Attribute::NullPointerIsValid);
     // A call would part its pointers from their objects.
     if (!function->hasFnAttribute(Attribute::Cold))
       function->removeFnAttr(Attribute::NoInline);
@@ -194,9 +212,12 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
       markReturns(*function, meeting, language != Module::Language::Cuda);
     if (!selection.memory)
       continue;
+    const bool isLibrarys = isFromLibrary(*function);
     // A graph's handle is the address of a word of the host's.
     const bool isTrusted = function->getName().contains("cudaGraphSetConditional");
     for (Instruction *instruction : to_vector(make_pointer_range(instructions(*function)))) {
+      if (isLibrarys && isa<LoadInst, BranchInst, SwitchInst>(instruction))
+        instruction->setMetadata(anyValueMark, mark);
       if (isa<LoadInst, StoreInst>(instruction))
         instruction->setMetadata(isTrusted ? trustedMark : typedMark, mark);
       else if (auto *variable = dyn_cast<AllocaInst>(instruction))
@@ -206,6 +227,8 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
 }
 
 bool isTyped(const Instruction &access) { return access.hasMetadata(typedMark); }
+
+bool takesAnyValue(const Instruction &instruction) { return instruction.hasMetadata(anyValueMark); }
 
 bool isTrusted(const Instruction &access) { return access.hasMetadata(trustedMark); }
 
@@ -220,6 +243,9 @@ StringRef variableNameOf(const Value &object) {
     return declarations.front()->getVariable()->getName();
   StringRef name = object.getName();
   name.consume_front(unsetPrefix);
+  // PTX names a parameter after its kernel.
+  if (const std::size_t place = name.rfind("_param_"); place != StringRef::npos)
+    name = name.substr(place + 1);
   // Inlining and promotion add suffixes.
   return name.split('.').first;
 }

@@ -71,9 +71,9 @@ bool readInPlace(AllocaInst &object, const Uses &uses) {
 
 PrivateMemory::PrivateMemory(Function &function, bool hasShadows) {
   SmallVector<AllocaInst *> objects;
-  for (Instruction &instruction : function.getEntryBlock())
-    if (auto *object = dyn_cast<AllocaInst>(&instruction); object && object->isStaticAlloca())
-      objects.push_back(object);
+  for (Instruction &instruction : instructions(function))
+    if (auto *object = dyn_cast<AllocaInst>(&instruction))
+      (object->isStaticAlloca() ? objects : escapingObjects).push_back(object);
 
   for (AllocaInst *object : objects) {
     const Uses uses = usesOf(*object);

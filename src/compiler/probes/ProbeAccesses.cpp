@@ -46,8 +46,6 @@ constexpr std::uint16_t maxAlignment = 16; // No GPU asks for more.
 constexpr unsigned maxGroupBytes = 64;
 /// How far the searches along a value's uses and operands go.
 constexpr unsigned maxSearch = 256;
-/// Keeps a pointer to the end of a heap object from being the next one's.
-constexpr std::uint64_t heapGap = 16;
 
 bool isPlain(const Instruction &access) {
   return isa<LoadInst, StoreInst>(access) && !access.isVolatile() && !access.isAtomic();
@@ -66,6 +64,23 @@ bool decidesBranch(const Instruction &read) {
     for (const User *user : reached[next]->users())
       if (!isa<LoadInst>(user))
         reached.insert(user);
+  }
+  return false;
+}
+
+/// Whether what it reads is only a guess, which a compare-and-swap then tests.
+bool isGuessForSwap(const Instruction &load) {
+  SmallSetVector<const Value *, 8> reached;
+  reached.insert(&load);
+  for (unsigned next = 0; next < std::min<std::size_t>(reached.size(), maxSearch); ++next) {
+    for (const User *user : reached[next]->users()) {
+      if (const auto *swap = dyn_cast<AtomicCmpXchgInst>(user);
+          swap && swap->getCompareOperand() == reached[next] &&
+          getUnderlyingObject(swap->getPointerOperand()) == getUnderlyingObject(load.getOperand(0)))
+        return true;
+      if (isa<PHINode, CastInst, FreezeInst>(user) || cast<Instruction>(user)->isBitwiseLogicOp())
+        reached.insert(user);
+    }
   }
   return false;
 }
@@ -112,6 +127,9 @@ SmallVector<ProbedAccess, 1> accessesOf(Instruction &instruction) {
   const auto *update = dyn_cast<AtomicRMWInst>(&instruction);
   traits |= update && update->getOperation() == AtomicRMWInst::Xchg ? Site::Swaps : 0;
   traits |= isa<AtomicCmpXchgInst>(instruction) ? Site::Swaps | Site::Compares : 0;
+  traits |= isa<LoadInst>(instruction) && isPlain(instruction) && isGuessForSwap(instruction)
+                ? Site::Atomic
+                : 0;
   if (!isPlain(instruction)) {
     traits |= isTyped(instruction) ? Site::Typed : 0;
     traits |= decidesBranch(instruction) ? Site::Decides : 0;
@@ -131,6 +149,7 @@ bool continues(const ProbedAccess &group, const ProbedAccess &next) {
   };
   return isPlain(first) && isPlain(member) && first.getOpcode() == member.getOpcode() &&
          first.getParent() == member.getParent() && lineOf(first) == lineOf(member) &&
+         group.site.traits == next.site.traits &&
          group.site.bytes + next.site.bytes <= maxGroupBytes &&
          next.pointer->get()->getPointerOffsetFrom(*group.pointer, first.getDataLayout()) ==
              group.site.bytes;
@@ -179,17 +198,6 @@ private:
 
 void AccessProber::simplifyAccesses() {
   expandMemoryIntrinsics(function);
-  for (Instruction &instruction : make_early_inc_range(instructions(function))) {
-    if (!isa<LoadInst, StoreInst>(instruction) || instruction.isAtomic())
-      continue;
-    Type *type = getLoadStoreType(&instruction);
-    if (!type->isVectorTy() && Definedness::shadowTypeOf(type) &&
-        is_contained({1, 2, 4, 8}, function.getDataLayout().getTypeStoreSize(type)))
-      continue;
-    const Align alignment = getLoadStoreAlignment(&instruction);
-    if (Instruction *first = scalarizeAccess(instruction))
-      setLoadStoreAlignment(first, alignment);
-  }
   removeUnreachableBlocks(function);
   convertUsersOfConstantsToInstructions(
       map_to_vector(function.getParent()->globals(),
@@ -281,26 +289,23 @@ void AccessProber::proveAccesses() {
 
 void AccessProber::declareEscapingObjects() {
   for (AllocaInst *object : privateMemory.escaping()) {
-    if (all_of(object->users(),
-               [](const User *user) {
-                 return operationOf(user) || isa<LoadInst, GetElementPtrInst>(user) ||
-                        cast<Instruction>(user)->isLifetimeStartOrEnd();
-               }) &&
-        !object->getAllocatedType()->isArrayTy())
-      continue;
     const std::uint32_t root = provenance.privateRootOf(*object);
+    ProbeBuilder builder(object, table);
+    Value *bytes = builder.CreateMul(
+        builder.toBits(object->getArraySize()),
+        builder.getInt64(function.getDataLayout().getTypeAllocSize(object->getAllocatedType())));
     // A pointer to its end must not be the start of another lane's.
-    Type *byte = Type::getInt8Ty(function.getContext());
-    object->setAllocatedType(ArrayType::get(byte, table.roots[root].size + 1));
-    object->setOperand(0, ConstantInt::get(object->getArraySize()->getType(), 1));
-    ProbeBuilder builder(object->getNextNode(), table);
-    builder.probe({.event = Event::Declare, .object = root}, {.offset = object});
+    object->setAllocatedType(builder.getInt8Ty());
+    object->setOperand(0, builder.CreateAdd(bytes, builder.getInt64(1)));
+    builder.moveTo(object->getNextNode());
+    builder.probe({.event = Event::Declare, .object = root}, {.offset = object, .value = bytes});
   }
 }
 
 /// The nearest variable with no value from which `value` is computed, or else such an array.
 std::uint32_t AccessProber::suspectOf(Value *value) {
   std::uint32_t array = 0;
+  bool isShuffled = false;
   SmallSetVector<const Value *, 16> reached;
   reached.insert(value);
   for (unsigned next = 0; next < std::min<std::size_t>(reached.size(), maxSearch); ++next) {
@@ -309,16 +314,20 @@ std::uint32_t AccessProber::suspectOf(Value *value) {
         return root;
       array = array != 0 ? array : root;
     } else if (const auto *source = dyn_cast<Instruction>(reached[next]);
-               source && !source->mayReadFromMemory()) {
+               source &&
+               (!source->mayReadFromMemory() || operationOf(source) == Operation::WarpShuffle)) {
+      isShuffled |= operationOf(source) == Operation::WarpShuffle;
       reached.insert_range(source->operand_values());
     }
   }
-  return array;
+  if (array != 0 || !isShuffled)
+    return array;
+  return table.addRoot(&function, [] { return probe::Root{.kind = Kind::Shuffle, .size = 4}; });
 }
 
 void AccessProber::requireDefined(Instruction &user, Value *value, Site::Use use) {
   Value *flag = definedness->flagOf(value);
-  if (!flag)
+  if (!flag || takesAnyValue(user))
     return;
   ProbeBuilder builder(&user, table);
   if (auto *source = dyn_cast<Instruction>(value);
@@ -472,15 +481,13 @@ void AccessProber::probeHostCall(CallInst &call, Operation operation) {
     requireDefined(call, argument, Site::Use::Argument);
   ProbeBuilder builder(&call, table);
   if (operation == Operation::Release) {
-    Value *instead =
-        builder.probeLanes({.event = Event::Release}, {.offset = call.getArgOperand(0)}).first;
-    call.setArgOperand(0, builder.fromBits(instead, builder.getPtrTy()));
+    builder.probe({.event = Event::Release}, {.offset = call.getArgOperand(0)});
+    replaced.push_back(&call);
   } else if (operation == Operation::Allocate) {
-    Value *bytes = call.getArgOperand(0);
-    call.setArgOperand(
-        0, builder.CreateBinaryIntrinsic(Intrinsic::uadd_sat, bytes, builder.getInt64(heapGap)));
-    builder.moveTo(call.getNextNode());
-    builder.probe({.event = Event::Allocated}, {.offset = &call, .value = bytes});
+    Value *address =
+        builder.probeLanes({.event = Event::Allocate}, {.value = call.getArgOperand(0)}).first;
+    call.replaceAllUsesWith(builder.fromBits(address, call.getType()));
+    replaced.push_back(&call);
   }
 }
 
@@ -541,6 +548,8 @@ void AccessProber::run() {
   if (table.selection.definedness)
     copy_if(order, std::back_inserter(sources), [](Instruction *instruction) {
       const auto *load = dyn_cast<LoadInst>(instruction);
+      if (operationOf(instruction) == Operation::WarpShuffle)
+        return true;
       return load && !(isKernel(*load->getFunction()) &&
                        isa<Argument>(getUnderlyingObject(load->getPointerOperand())));
     });

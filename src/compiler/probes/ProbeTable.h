@@ -29,6 +29,7 @@ public:
   probe::Selection selection;
   /// Whether the kernel has a fence or a release, without which no read acquires anything.
   bool hasReleases = false;
+  bool hasFrees = false;
   std::vector<probe::Site> sites;
   std::vector<probe::Root> roots{{}};
   std::vector<probe::Frame> frames{{}};

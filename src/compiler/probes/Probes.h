@@ -14,6 +14,8 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
 [[nodiscard]] bool isTyped(const llvm::Instruction &access);
 /// Whether it is a built-in function's way of talking to the runtime.
 [[nodiscard]] bool isTrusted(const llvm::Instruction &access);
+/// Whether it is a branch or a load of the device library, which any value may be given to.
+[[nodiscard]] bool takesAnyValue(const llvm::Instruction &instruction);
 /// The constant that stands for a variable's contents before their first write, if that is where
 /// `pointer` points. Its name ends in the variable's.
 [[nodiscard]] llvm::GlobalVariable *unsetContentsAt(llvm::Value *pointer);
@@ -32,7 +34,10 @@ bool foldProbeTests(llvm::Function &function);
 /// For after the engine has been chosen.
 void applyDiversions(llvm::Function &function);
 
-// ProbeAccesses.cpp
+// SplitVectorAccesses.cpp
+void splitVectorAccesses(llvm::Function &function);
+
+// ProbeAccesses.cpp. Accesses must be scalar.
 void probeAccesses(llvm::Function &function, const Module &module, ProbeTable &table);
 
 // ProbeSynchronization.cpp

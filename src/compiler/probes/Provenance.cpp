@@ -1,9 +1,9 @@
 #include "compiler/probes/Provenance.h"
 
 #include "compiler/probes/Probes.h"
+#include "support/Symbols.h"
 
 #include <llvm/Analysis/Utils/Local.h>
-#include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -47,20 +47,6 @@ Value *parentOf(Value *pointer) {
   return cast<Instruction>(pointer)->getOperand(0);
 }
 
-/// Without the function that it is declared in. OpenCL's come as `kernel.name`.
-std::string sourceNameOf(const GlobalVariable &variable) {
-  const std::string name = demangle(variable.getName());
-  if (name != variable.getName()) {
-    const StringRef inFunction = StringRef(name).rsplit(")::").second;
-    return inFunction.empty() ? name : inFunction.str();
-  }
-  SmallVector<StringRef> words;
-  variable.getName().split(words, '.');
-  const auto last = find_if(reverse(words),
-                            [](StringRef word) { return !word.empty() && !isDigit(word.front()); });
-  return last == words.rend() ? name : last->str();
-}
-
 } // namespace
 
 SmallSetVector<Value *, 2> Provenance::sourcesOf(Value *pointer) {
@@ -85,8 +71,9 @@ std::uint32_t Provenance::privateRootOf(Value &object) {
   return table.addRoot(&object, [&] {
     const auto *variable = dyn_cast<AllocaInst>(&object);
     return probe::Root{.kind = Kind::Private,
-                       .size = variable ? *variable->getAllocationSize(function.getDataLayout())
-                                        : std::uint64_t{0},
+                       .size = variable && variable->isStaticAlloca()
+                                   ? *variable->getAllocationSize(function.getDataLayout())
+                                   : std::uint64_t{0},
                        .name = table.addText(variableNameOf(object)),
                        .frame = table.addFrames(declarationOf(object))};
   });
@@ -94,7 +81,7 @@ std::uint32_t Provenance::privateRootOf(Value &object) {
 
 std::uint32_t Provenance::rootOf(GlobalVariable &variable) {
   return table.addRoot(&variable, [&] {
-    const std::string name = sourceNameOf(variable);
+    const std::string name = sourceNameOfVariable(variable.getName());
     probe::Root root{.kind = Kind::Literal,
                      .isHeddles =
                          name.starts_with("__") || variable.getName().starts_with("heddle."),
@@ -170,8 +157,7 @@ Value *Provenance::read(IRBuilderBase &builder, Value *view, std::size_t field) 
     return at.CreateLoad(type, at.CreateConstInBoundsGEP1_64(at.getInt8Ty(), view, field));
   };
   // A kernel that frees an object empties its view.
-  const Function *release = function.getParent()->getFunction("heddle.release");
-  const bool mayChange = field == offsetof(probe::View, size) && release && !release->use_empty();
+  const bool mayChange = field == offsetof(probe::View, size) && table.hasFrees;
   if (operationOf(view) != Operation::ProbeView || mayChange)
     return load(builder);
   Value *&known = fields[{view, field}];

@@ -26,6 +26,8 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
+constexpr StringLiteral libraryMark = "heddle-library";
+
 constexpr StringLiteral prefix = "__heddle_";
 
 /// The C name of the double form of an operation for which CPUs have no instruction.
@@ -120,6 +122,8 @@ void requireDefinitions(llvm::Module &code) {
 
 } // namespace
 
+bool isFromLibrary(const Function &function) { return function.hasFnAttribute(libraryMark); }
+
 void linkDeviceLibrary(llvm::Module &code, Linking linking) {
   auto library =
       getLazyBitcodeModule(MemoryBufferRef(deviceLibraryBitcode(), "devlib"), code.getContext());
@@ -127,6 +131,7 @@ void linkDeviceLibrary(llvm::Module &code, Linking linking) {
     internalError("the device library is damaged: " + toString(library.takeError()));
 
   const auto ours = definedFunctions(code);
+  const SmallPtrSet<Function *, 16> isOurs(from_range, ours);
   for (Function *function : ours)
     for (Instruction &instruction : make_early_inc_range(instructions(*function)))
       callLibrary(instruction, **library);
@@ -142,6 +147,8 @@ void linkDeviceLibrary(llvm::Module &code, Linking linking) {
     internalError("the device library does not link");
   for (Function *function : definedFunctions(code)) {
     function->setComdat(nullptr);
+    if (!isOurs.contains(function))
+      function->addFnAttr(libraryMark);
     const bool isExported =
         linking == Linking::Relocatable && !function->getName().starts_with(prefix);
     if (!isKernel(*function) && !isExported)

@@ -27,12 +27,15 @@ __global__ void follow(int *data) {
     data[1] = 0;
 }
 
+__global__ void readLast(const int *end, int *out) { *out = end[-1]; }
+
 int main() {
   cudaMalloc(&arena, 1024);
   cudaMemset(arena, 0, 1024);
   int *first = take(8, "first"); // at: first
   int *second = take(8, nullptr);
   overrun<<<1, FAULTY(9, 8)>>>(first);
+  readLast<<<1, 1>>>(first + 8, first);
   cudaMemset(first + 4, 0, FAULTY(20, 16)); // expect: out-of-bounds object=first
 
   MENDED_BY(heddleAnnotateWritten(second + 2, sizeof *second));

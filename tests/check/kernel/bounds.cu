@@ -92,6 +92,21 @@ __global__ void follow(int *pointer) {
   *pointer = 1; // expect: out-of-bounds says=null
 }
 
+__global__ void maybeNull(int *out, int n) {
+  int *chosen = nullptr;
+  if (n < 100)
+    chosen = out;
+  chosen[1] = 1; // expect: out-of-bounds kernel=maybeNull
+}
+
+__global__ void smashStack(int *out, int last) {
+  int tmp[4] = {};
+  int *laundered = (int *)(((size_t)tmp + 3) & ~size_t{3});
+  for (int i = 0; i <= last; ++i)
+    laundered[i] = -1; // expect: out-of-bounds object=tmp
+  *out = tmp[last % 4];
+}
+
 __global__ void reach(int *out, const int *hosts) {
   *out = *hosts; // expect: host-pointer object=hosts
 }
@@ -137,6 +152,8 @@ int main() {
   update<<<1, 64>>>(a, FAULTY(1 << 28, 3));
   castAlong<<<1, 1>>>((char *)a, (float4 *)b, FAULTY(4, 16));
   follow<<<1, 1>>>(FAULTY(nullptr, a));
+  maybeNull<<<1, 1>>>(b, FAULTY(100, 1));
+  smashStack<<<1, 1>>>(b, FAULTY(200, 3));
   reach<<<1, 1>>>(b, FAULTY(&hosts, a));
   oneBased<<<1, 32>>>(b - 1, a + 100);
   onHeap<<<1, 1>>>(b);

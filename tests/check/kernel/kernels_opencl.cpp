@@ -61,6 +61,14 @@ kernel void leaves(global int *out) {
   out[get_local_id(0)] = 1;
 }
 
+kernel void components(global int2 *pairs) {
+  const int i = get_global_id(0);
+  if (i % 2 == 0)
+    pairs[i / 2].x += i;
+  else
+    pairs[i / 2].FAULTY(x, y) = i; // expect: race object=pairs
+}
+
 kernel void together(global int *out) {
   local int copy[64];
   event_t done = async_work_group_copy(copy, out, 64, 0);
@@ -80,6 +88,7 @@ kernel void together(global int *out) {
   cl.launch("wrongFence", {64, 64}, data);
   cl.launch("count", {2, 1}, data);
   cl.launch("leaves", {64, 64}, data);
+  cl.launch("components", {64, 64}, data);
   cl.launch("together", {64, 64}, data);
   clReleaseMemObject(data);
   clReleaseMemObject(partly);

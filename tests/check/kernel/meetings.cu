@@ -20,6 +20,15 @@ __global__ void atTheEnd(int *out, int n) {
   }
 }
 
+__global__ void withElse(int *out, int n) {
+  if (threadIdx.x < n) {
+    __syncthreads(); // expect: barrier-divergence kernel=withElse
+    out[threadIdx.x] = 1;
+  } else {
+    out[threadIdx.x] = 0;
+  }
+}
+
 __global__ void onBothSides(int *out) {
   if (FAULTY(threadIdx.x, blockIdx.x) < 32) {
     out[threadIdx.x] = 1;
@@ -69,6 +78,7 @@ int main() {
   cudaMalloc(&out, 128 * sizeof(int));
   inBranch<<<1, 64>>>(out);
   atTheEnd<<<1, 64>>>(out, FAULTY(40, 64));
+  withElse<<<1, 64>>>(out, FAULTY(40, 64));
   onBothSides<<<1, 64>>>(out);
   inUnevenLoop<<<1, 64>>>(out, FAULTY(100, 128));
   maskTooWide<<<1, 32>>>(out);

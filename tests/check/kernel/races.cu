@@ -68,6 +68,13 @@ __global__ void bytes(char *text) {
     ((short *)text)[FAULTY(0, 16)] = 0x4142;
 }
 
+// A row of bytes is recorded by the word, until something finer comes.
+__global__ void amongBytes(char *letters) {
+  letters[threadIdx.x] = 'a' + threadIdx.x; // expect: race object=letters offset=6 count=1
+  if (threadIdx.x == 5)
+    letters[FAULTY(6, 5)] = '!';
+}
+
 __global__ void scatter(int *out) {
   out[threadIdx.x % FAULTY(31, 32)] = threadIdx.x; // expect: race kernel=scatter count=1
 }
@@ -97,6 +104,7 @@ int main() {
   resetAndCount<<<2, 32>>>(a);
   narrow<<<2, 32>>>(a);
   bytes<<<1, 32>>>((char *)a);
+  amongBytes<<<1, 32>>>((char *)a);
   scatter<<<1, 32>>>(a);
   broadcast<<<1, 32>>>(a, b);
   raiseFlag<<<64, 128>>>(a);

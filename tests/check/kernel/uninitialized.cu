@@ -56,6 +56,11 @@ __global__ void spread(float *out, const float *in, int lane) {
   out[threadIdx.x] = __shfl_sync(~0U, own, lane) + 1;
 }
 
+__global__ void readAbsentLane(float *out) {
+  if (threadIdx.x < 16)
+    out[threadIdx.x] = __shfl_sync(0xffff, 1.F, FAULTY(16, 15)); // expect: uninitialized says=shuffle
+}
+
 struct Padded {
   char tag;
   double value;
@@ -104,6 +109,7 @@ int main() {
   choose<<<1, 32>>>(out, FAULTY(7, 8));
   histogram<<<1, 64>>>((int *)out);
   spread<<<1, 32>>>(out, half, FAULTY(16, 15));
+  readAbsentLane<<<1, 32>>>(out);
   discard<<<1, 64>>>(out, half, 32);
 
   cudaMalloc(&first, 32 * sizeof(Padded));

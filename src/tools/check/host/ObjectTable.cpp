@@ -1,6 +1,6 @@
 #include "tools/check/host/ObjectTable.h"
 
-#include "device/Demangle.h"
+#include "support/Symbols.h"
 #include "tools/check/host/Shadows.h"
 
 #include <algorithm>
@@ -30,12 +30,6 @@ void eraseOverlapping(auto &items, Address begin, Address end) {
 }
 
 /// A static variable of a function goes by its own name too.
-std::string sourceNameOf(std::string_view symbol) {
-  const std::string name = device::demangle(symbol.substr(0, symbol.find('.')));
-  const std::size_t scope = name.rfind(")::");
-  return scope == std::string::npos ? name : name.substr(scope + 3);
-}
-
 std::shared_ptr<Tracked> makePart(const std::shared_ptr<Tracked> &whole,
                                   std::span<std::byte> bytes) {
   auto part = std::make_shared<Tracked>();
@@ -166,7 +160,7 @@ void ObjectTable::addVariables(const std::shared_ptr<device::LoadedModule> &modu
       continue;
     std::shared_ptr<Tracked> object =
         make({place->base, place->size}, Object::Kind::Variable, true);
-    object->name = sourceNameOf(variable.name);
+    object->name = sourceNameOfVariable(variable.name);
     object->isHostVisible = variable.space == Variable::Space::Managed;
     object->definedness.isAlwaysDefined = object->isHostVisible;
     added.push_back({.object = std::move(object), .module = module});

@@ -1,5 +1,7 @@
 #include "tools/check/kernel/Accesses.h"
 
+#include "tools/check/kernel/Heap.h"
+
 #include <chrono>
 #include <cstring>
 #include <sys/mman.h>
@@ -12,13 +14,10 @@ namespace {
 using probe::Site;
 using Space = CheckedView::Space;
 
-constexpr std::uint64_t everyByte = 0x0101010101010101;
 /// The window begins with bytes that no variable has. Diverted accesses go there.
 constexpr std::size_t harmlessOffset = 256;
 constexpr std::size_t harmlessBytes = 256;
 constexpr std::size_t maxArgumentBytes = 32768;
-
-std::uint64_t numberOf(const void *address) { return reinterpret_cast<std::uintptr_t>(address); }
 
 std::uint64_t lowBytes(std::uint64_t bits, std::uint64_t bytes) {
   return bytes >= 8 ? bits : bits & ((std::uint64_t{1} << bytes * 8) - 1);
@@ -30,37 +29,10 @@ std::uint64_t bitsAt(const std::byte *address, std::uint64_t bytes) {
   return bits;
 }
 
-/// What kernels have freed waits here, so that a stale pointer does not find a new owner at once.
-class Quarantine {
-public:
-  /// Returns what has waited long enough, or 0.
-  static std::uint64_t exchange(std::shared_ptr<Object> freed, const Objects &objects) {
-    constexpr std::size_t maxBytes = std::size_t{1} << 20;
-    static Quarantine &self = *new Quarantine;
-    const std::scoped_lock held(self.mutex);
-    auto &[waiting, bytes] = self.heaps[&objects];
-    bytes += costOf(*waiting.emplace_back(std::move(freed)));
-    while (bytes > maxBytes) {
-      const std::shared_ptr<Object> oldest = std::move(waiting.front());
-      waiting.pop_front();
-      bytes -= costOf(*oldest);
-      // A reset of the device takes the whole heap away.
-      if (objects.find(oldest->base) == oldest)
-        return numberOf(oldest->base);
-    }
-    return 0;
-  }
-
-private:
-  static std::size_t costOf(const Object &object) { return object.size + 32; }
-
-  std::mutex mutex;
-  std::map<const Objects *, std::pair<std::deque<std::shared_ptr<Object>>, std::size_t>> heaps;
-};
-
 } // namespace
 
 void Accesses::beginBlock() {
+  refusals = 0;
   if (std::exchange(lastUnsetRead, std::nullopt))
     unsetReads.clear();
 }
@@ -72,6 +44,17 @@ Spot Accesses::spotOf(const Lanes &lanes, unsigned lane, std::uint64_t bytes) co
 
 void Accesses::resolve(Spot &spot) {
   const CheckedView &view = *spot.view;
+  // A pointer to the start of a pool's block may as well be one to the end of the block before.
+  if (view.object && view.object->kind == Object::Kind::Part &&
+      static_cast<std::int64_t>(spot.offset) < 0) {
+    const CheckedView &before = views.find(view.base - 1);
+    if (before.base + before.extent == view.base &&
+        before.holds(spot.offset + before.extent, spot.bytes)) {
+      spot.view = &before;
+      spot.offset += before.extent;
+    }
+    return;
+  }
   if (view.space != Space::None && !view.isPool() &&
       (!view.isGuess || view.holds(spot.offset, spot.bytes)))
     return;
@@ -86,12 +69,15 @@ void Accesses::resolve(Spot &spot) {
 bool Accesses::admitStray(Spot &spot) {
   const std::uint64_t address = spot.offset;
   const bool isRead = !sites[spot.site].has(Site::Writes);
-  if (address - numberOf(context->stacks) < context->stackBytes ||
-      (isRead &&
-       (sites.holds(address) || address - numberOf(context->arguments) < maxArgumentBytes)))
+  if (isRead && (sites.holds(address) || address - numberOf(context->arguments) < maxArgumentBytes))
     return true;
-
-  const CheckedView *closest = views.nearestShared(address);
+  const bool isOnStack = address - numberOf(context->stacks) < context->stackBytes;
+  const CheckedView *closest =
+      isOnStack ? views.nearestPrivate(address) : views.nearestShared(address);
+  if (closest == nullptr && isOnStack) {
+    findings.strayAccess(spot, false);
+    return false;
+  }
   if (closest == nullptr)
     closest = views.grid.nearest(address);
   if (closest != nullptr) {
@@ -113,6 +99,16 @@ bool Accesses::admitStray(Spot &spot) {
 }
 
 bool Accesses::admit(Spot &spot) {
+  // A loop that a fault would have ended must not go on for ever.
+  constexpr std::uint64_t maxRefusals = 1 << 22;
+  if (judge(spot))
+    return true;
+  if (++refusals == maxRefusals)
+    context->services->trap(context, abi::Trap::OutsideImage);
+  return false;
+}
+
+bool Accesses::judge(Spot &spot) {
   resolve(spot);
   const CheckedView &view = *spot.view;
   if (view.space == Space::None)
@@ -195,7 +191,9 @@ void Accesses::load(const Lanes &lanes) {
     Spot spot = spotOf(lanes, lane, site.bytes);
     const bool isGood = admit(spot);
     if (isGood && rules.probes.races && !site.has(Site::Quiet))
-      races.access(*spot.view, spot.offset, spot.bytes, thread, AccessClass::Read, spot.site, {});
+      races.access(*spot.view, spot.offset, spot.bytes, thread,
+                   site.has(Site::Atomic) ? AccessClass::FlagRead : AccessClass::Read, spot.site,
+                   {});
     lanes.operands.values[lane] =
         isGood ? bitsAt(spot.view->addressAt(spot.offset), spot.bytes) : 0;
     lanes.operands.shadows[lane] = isGood ? readShadow(spot) : 0;
@@ -348,31 +346,29 @@ void Accesses::find(const Lanes &lanes) {
 
 void Accesses::declare(const Lanes &lanes) {
   lanes.forEach([&](unsigned lane, unsigned) {
-    views.declare(sites[lanes.site()].object, lanes.offsetOf(lane));
+    views.declare(sites[lanes.site()].object, lanes.offsetOf(lane), lanes.operands.values[lane]);
   });
 }
 
-void Accesses::allocated(const Lanes &lanes) {
+void Accesses::allocate(const Lanes &lanes) {
   lanes.forEach([&](unsigned lane, unsigned thread) {
-    if (const std::uint64_t address = lanes.offsetOf(lane))
-      objects.addPart(reinterpret_cast<void *>(address), lanes.operands.values[lane],
-                      findings.locate("allocated", {lanes.site(), thread}));
+    std::uint64_t &value = lanes.operands.values[lane];
+    value = numberOf(allocateOnHeap(objects, *context, value,
+                                    findings.locate("allocated", {lanes.site(), thread})));
   });
 }
 
 void Accesses::release(const Lanes &lanes) {
   lanes.forEach([&](unsigned lane, unsigned thread) {
     const std::uint64_t address = lanes.offsetOf(lane);
-    lanes.operands.values[lane] = 0;
     if (address == 0)
       return;
     const CheckedView &view = views.find(address);
     const bool isKernels = view.object && view.object->allocated.thread;
     if (!isKernels || view.isFreed() || view.base != address)
       return findings.wrongFree({lanes.site(), thread, &view, address - view.base});
-    objects.freePart(*view.object, findings.locate("freed", {lanes.site(), thread}));
     views.grid.close(*view.object);
-    lanes.operands.values[lane] = Quarantine::exchange(view.object, objects);
+    freeOnHeap(objects, *context, view.object, findings.locate("freed", {lanes.site(), thread}));
   });
 }
 

@@ -31,7 +31,7 @@ public:
   void undefined(const Lanes &lanes);
   void find(const Lanes &lanes);
   void declare(const Lanes &lanes);
-  void allocated(const Lanes &lanes);
+  void allocate(const Lanes &lanes);
   void release(const Lanes &lanes);
 
 private:
@@ -40,6 +40,7 @@ private:
   void resolve(Spot &spot);
   /// Reports what is wrong with the access, and returns whether it may be made.
   bool admit(Spot &spot);
+  bool judge(Spot &spot);
   bool admitStray(Spot &spot);
 
   /// The states that all of the access's words of eight bytes have in common.
@@ -63,6 +64,7 @@ private:
   std::optional<Spot> lastUnsetRead;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> differingWrites;
   std::uint64_t lastHostPage = 0;
+  std::uint64_t refusals = 0; ///< In this block.
 };
 
 } // namespace heddle::check

@@ -33,7 +33,7 @@ bool BlockCheck::answer(const Lanes &lanes) {
   case Event::Undefined:     accesses.undefined(lanes); break;
   case Event::Find:          accesses.find(lanes); break;
   case Event::Declare:       accesses.declare(lanes); break;
-  case Event::Allocated:     accesses.allocated(lanes); break;
+  case Event::Allocate:      accesses.allocate(lanes); break;
   case Event::Release:       accesses.release(lanes); break;
   case Event::Fence:         order.fence(lanes.warp(), lanes.inWarp(), sites[lanes.site()]); break;
   case Event::BarrierArrive: meetings.arriveAtBarrier(lanes); break;
@@ -112,6 +112,9 @@ void BlockCheck::endBlock() {
   if (order.isExhausted())
     grid.setting.reporter.noteLimit("a block of " + grid.kernel +
                                     " synchronised too often for all its races to be checked");
+  if (grid.chains.hasGivenUp() && !std::exchange(hasNotedChains, true))
+    grid.setting.reporter.noteLimit(
+        grid.kernel + " hands data over through too many words for all its races to be checked");
 }
 
 void BlockCheck::onFault(device::Status fault) {

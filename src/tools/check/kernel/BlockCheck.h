@@ -56,6 +56,7 @@ private:
   Meetings meetings;
   unsigned spins = 0;
   bool hasSpunOut = false;
+  bool hasNotedChains = false;
 };
 
 } // namespace heddle::check

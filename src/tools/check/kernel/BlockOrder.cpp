@@ -41,7 +41,9 @@ BlockOrder::Thread &BlockOrder::threadAt(unsigned index) {
 }
 
 Deed BlockOrder::deedOf(Record access) const {
-  return {layout.blockOf(access), record::threadOf(access), layout.timeOf(access)};
+  const AccessClass kind = record::classOf(access);
+  return {layout.blockOf(access), record::threadOf(access), layout.timeOf(access),
+          isAtomic(kind) || kind == AccessClass::Signal};
 }
 
 Cut BlockOrder::cutOf(unsigned thread) {
@@ -257,6 +259,7 @@ BlockOrder::Written BlockOrder::write(unsigned index, const Site &site, const Ch
                       .cut = cut,
                       .guardedFrom = written.isUnlock ? lock->since : 0,
                       .isGuardWide = written.isUnlock && lock->isWide,
+                      .signalTime = now,
                       .known = {&thread.known, &known}});
     }
   }

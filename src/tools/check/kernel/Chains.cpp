@@ -9,8 +9,10 @@ namespace {
 constexpr unsigned firstWarp = abi::maxThreadsPerBlock;
 constexpr unsigned wholeBlock = 2 * firstWarp - 1;
 constexpr unsigned firstGuard = 2 * firstWarp;
+constexpr unsigned firstSignal = 3 * firstWarp;
 
 constexpr std::size_t maxSpans = 4;
+constexpr std::size_t maxWords = 16384;
 /// A search that has not ended by then takes the access for ordered.
 constexpr std::size_t maxChainsSearched = 4096;
 
@@ -50,12 +52,15 @@ Word *Chains::find(std::uint64_t address) {
     return nullptr;
   const std::scoped_lock held(mutex);
   const auto found = wordsByAddress.find(address);
-  return found == wordsByAddress.end() ? nullptr : found->second;
+  return found == wordsByAddress.end() ? overflow : found->second;
 }
 
 Word &Chains::make(std::uint64_t address) {
   const std::scoped_lock held(mutex);
-  Word *&word = wordsByAddress[address];
+  const bool overflows = wordsByAddress.size() == maxWords && !wordsByAddress.contains(address);
+  if (overflows)
+    gaveUp = true;
+  Word *&word = overflows ? overflow : wordsByAddress[address];
   if (word == nullptr)
     word = &words.emplace_back();
   hasWords = true;
@@ -83,6 +88,8 @@ void Chains::release(Chain &chain, const Release &release) {
     add(firstWarp + release.thread / abi::warpSize, 0, cut.warp, release.isWide);
   if (cut.thread > std::max(cut.warp, cut.block))
     add(release.thread, 0, cut.thread, release.isWide);
+  if (release.signalTime != 0)
+    add(firstSignal + release.thread, 0, release.signalTime + 1, release.isWide);
   if (release.guardedFrom != 0)
     add(firstGuard + release.thread, release.guardedFrom, cut.thread,
         release.isWide && release.isGuardWide);
@@ -131,9 +138,12 @@ Chains::Verdict Chains::search(const Links &links, const Deed &deed) {
         chain.searchedAs.identity() == link.identity() && chain.searchedAs.version >= link.version)
       continue;
     chain.searchedAs = link;
+    if (next >= maxChainsSearched)
+      gaveUp = true;
     if (next >= maxChainsSearched || covers(link, deed, wholeBlock))
       return Verdict::OrderedWithBlock;
     if (covers(link, deed, deed.thread) ||
+        (deed.maySignal && covers(link, deed, firstSignal + deed.thread)) ||
         covers(link, deed, firstWarp + deed.thread / abi::warpSize))
       return Verdict::Ordered;
     for (const auto &[identity, spans] : chain.imports) {

@@ -53,6 +53,7 @@ struct Release {
   /// For an unlock: when the critical section began, and whether its acquisition was wide.
   std::uint32_t guardedFrom = 0;
   bool isGuardWide = false;
+  std::uint32_t signalTime = 0; ///< Of the write that releases.
   std::array<const Links *, 2> known{};
 };
 
@@ -61,6 +62,7 @@ struct Deed {
   std::uint32_t block;
   std::uint32_t thread;
   std::uint32_t time;
+  bool maySignal; ///< It may be the very write that released.
 };
 
 class Chain {
@@ -102,6 +104,9 @@ class Chains {
 public:
   enum class Verdict : std::uint8_t { Unordered, Ordered, OrderedWithBlock };
 
+  /// Whether it has had to take accesses for ordered that may not be.
+  [[nodiscard]] bool hasGivenUp() const { return gaveUp; }
+
   /// Null if nothing has been released there.
   [[nodiscard]] Word *find(std::uint64_t address);
   [[nodiscard]] Word &make(std::uint64_t address);
@@ -127,6 +132,8 @@ private:
   std::deque<Word> words;
   std::unordered_map<std::uint64_t, Word *> wordsByAddress;
   std::atomic<bool> hasWords = false;
+  std::atomic<bool> gaveUp = false;
+  Word *overflow = nullptr; ///< Stands for all the words that there was no room for.
   std::uint64_t searches = 0;
   Links waiting;
 };

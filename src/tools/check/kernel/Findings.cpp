@@ -26,15 +26,18 @@ const char *nounOf(const Site &site) {
   return roleOf(site);
 }
 
-const char *memoryOf(const CheckedView *view, const probe::Root &root) {
-  if (view == nullptr)
-    return root.kind == probe::Root::Kind::Private ? "local memory" : "constant memory";
-  if (view->space != Space::Global) {
-    if (view->space == Space::Private)
-      return "local memory";
+const char *memoryOf(const CheckedView *view, const probe::Root &root, bool isOpenCl) {
+  if (view == nullptr && root.kind != probe::Root::Kind::Private)
+    return "constant memory";
+  if (view == nullptr || view->space == Space::Private)
+    return isOpenCl ? "private memory" : "local memory";
+  if (isOpenCl)
+    return view->space == Space::Shared ? "local memory" : "global memory";
+  if (view->space == Space::Shared)
     return root.kind == probe::Root::Kind::DynamicShared ? "dynamic shared memory"
                                                          : "shared memory";
-  }
+  if (view->object && view->object->allocated.thread)
+    return "the kernels' heap";
   switch (view->object ? view->object->kind : Object::Kind::Variable) {
   case Object::Kind::Pinned:
   case Object::Kind::Registered:
@@ -66,13 +69,17 @@ const char *useOf(const Site &site) {
   return site.has(Site::Reads) ? "takes part in an atomic update" : "is stored to global memory";
 }
 
-const char *adviceOn(const Site &one, const Site &other, unsigned distance, Findings::Race race) {
+const char *adviceOn(const Site &one, const Site &other, unsigned distance, Findings::Race race,
+                     bool isOpenCl) {
   if (race == Findings::Race::Unreleased)
     return "put a fence, wide enough for both threads, before the lock is released";
   if (race == Findings::Race::SameValue)
     return "let one thread write it, or make the writes atomic";
   if (one.has(Site::Atomic) && other.has(Site::Atomic))
     return "give both atomics a scope that holds both threads";
+  if (distance < 2 && isOpenCl)
+    return "put a barrier whose flags name this memory between the accesses, give each work-item "
+           "its own element, or make both atomic";
   if (distance == 0)
     return "a warp's lanes need not run in step: put __syncwarp() or a barrier between the "
            "accesses, give each thread its own element, or make both atomic";
@@ -80,7 +87,8 @@ const char *adviceOn(const Site &one, const Site &other, unsigned distance, Find
     return "put a barrier between the accesses, give each thread its own element, or make both "
            "atomic";
   return "no barrier orders different blocks: give each its own elements, make both accesses "
-         "atomic, split the kernel in two, or hand over through a flag with device-wide fences";
+         "atomic, split the kernel in two, or hand over through a flag or a lock, with device-wide "
+         "fences on both sides";
 }
 
 } // namespace
@@ -151,9 +159,9 @@ std::string Findings::place(Finding &finding, const Spot &spot) const {
   } else if (root.frame != 0) {
     finding.context.push_back({.role = "declared", .frames = sites.frames(root.frame)});
   }
-  return fmt::format("{} ({} of {})",
-                     finding.object.empty() ? "an object" : "'" + finding.object + "'",
-                     bytesText(view != nullptr ? view->extent : root.size), memoryOf(view, root));
+  return fmt::format(
+      "{} ({} of {})", finding.object.empty() ? "an object" : "'" + finding.object + "'",
+      bytesText(view != nullptr ? view->extent : root.size), memoryOf(view, root, isRange()));
 }
 
 void Findings::outOfBounds(const Spot &spot) {
@@ -250,6 +258,10 @@ void Findings::undefinedUse(Presence use, const Spot *origin) {
                              "will read, and then wait at a barrier"
                            : "an allocation begins with no value: fill it or copy to it first, and "
                              "check that the copy covers all of it";
+    } else if (sites.roots()[site.suspect].kind == probe::Root::Kind::Shuffle) {
+      value = "a shuffle reads a lane that takes no part in it, and what comes of that";
+      finding.advice = "have every lane that is read come to the shuffle, or leave out what comes "
+                       "from the others";
     } else if (site.suspect != 0) {
       const probe::Root &root = sites.roots()[site.suspect];
       finding.object = sites.text(root.name);
@@ -320,7 +332,7 @@ void Findings::race(const Conflict &conflict, Race race) {
                                      : fmt::format("{} and {}", nounOf(*pair[0]), nounOf(*pair[1]));
     finding.message = fmt::format("{} by {} at offset {} of {}, in no fixed order", accesses,
                                   parties[distance], *finding.offset, object);
-    finding.advice = adviceOn(*pair[0], *pair[1], distance, race);
+    finding.advice = adviceOn(*pair[0], *pair[1], distance, race, isRange());
   });
 }
 

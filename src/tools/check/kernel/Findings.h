@@ -68,6 +68,8 @@ private:
   std::string place(Finding &finding, const Spot &spot) const;
   [[nodiscard]] Location locate(const Spot &spot) const;
   [[nodiscard]] std::string accessAt(const Spot &spot) const;
+  /// Reports on such a launch use OpenCL's words.
+  [[nodiscard]] bool isRange() const { return context->range.dimensions != 0; }
   [[nodiscard]] GpuThread threadOf(unsigned index) const;
 
   Sites &sites;

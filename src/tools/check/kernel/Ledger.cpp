@@ -55,22 +55,40 @@ Ledger::Page *Ledger::makeTable(std::size_t offset, Slabs &slabs) {
 
 Ledger::Cells &Ledger::refine(Page &page, std::size_t offset, std::size_t edges,
                               Slabs &slabs) const {
-  const unsigned shift = std::countr_zero(edges | 1U << maxCellShift);
+  const unsigned wanted = std::countr_zero(edges | 1U << maxCellShift);
   Cells *coarse = page.cells.load(std::memory_order_acquire);
-  while (coarse == nullptr || coarse->shift > shift) {
+  while (coarse == nullptr || coarse->shift > wanted || coarse->packShift != 0) {
+    const unsigned partShift = coarse != nullptr ? coarse->shift - coarse->packShift : wanted;
     Cells &fine = *slabs.take<Cells>(1);
-    fine.shift = shift;
-    fine.count = unitsAt(offset, pageBytes, 1U << shift);
+    fine.shift = std::min(wanted, partShift);
+    fine.count = unitsAt(offset, pageBytes, 1U << fine.shift);
     for (const auto plane : {Cells::Written, Cells::First, Cells::Second}) {
       const Record *old = coarse != nullptr ? coarse->find(plane) : nullptr;
       Record *copy = old != nullptr ? fine.make(plane, slabs) : nullptr;
-      for (std::size_t index = 0; copy != nullptr && index < fine.count; ++index)
-        copy[index] = old[index >> (coarse->shift - shift)];
+      for (std::size_t index = 0; copy != nullptr && index < fine.count; ++index) {
+        const std::size_t part = index >> (partShift - fine.shift);
+        if (const Record whole = old[part >> coarse->packShift])
+          copy[index] = whole + part % (1U << coarse->packShift) * record::oneThread;
+      }
     }
     if (page.cells.compare_exchange_strong(coarse, &fine, std::memory_order_acq_rel))
       return fine;
   }
   return *coarse;
+}
+
+Ledger::Cells *Ledger::packedCellsAt(std::size_t offset, std::size_t bytes, Slabs &slabs) {
+  const unsigned packShift = std::countr_zero(packedBytes / bytes);
+  Page &page = pageAt(offset, slabs);
+  Cells *cells = page.cells.load(std::memory_order_acquire);
+  if (cells == nullptr) {
+    cells = slabs.take<Cells>(1);
+    cells->count = unitsAt(offset, pageBytes, packedBytes);
+    cells->shift = std::countr_zero(packedBytes);
+    cells->packShift = packShift;
+    cells = install(page.cells, cells);
+  }
+  return cells->packShift == packShift ? cells : nullptr;
 }
 
 void Ledger::markPage(Page &page, Access access) {

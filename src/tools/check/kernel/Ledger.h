@@ -18,6 +18,7 @@ class Ledger {
 public:
   static constexpr std::size_t pageBytes = ByteSet::pageBytes;
   static constexpr unsigned maxCellShift = 4;
+  static constexpr std::size_t packedBytes = 4;
   static constexpr std::size_t wordBits = 64;
 
   /// A page's cells are as large as its accesses allow.
@@ -28,6 +29,9 @@ public:
     std::array<std::atomic<Record *>, 3> planes;
     std::uint32_t count;
     std::uint8_t shift;
+    /// Of 2^packShift parts of a cell, the first is the recorded thread's, the next the following
+    /// thread's, and so on. So rows of bytes take no more room than rows of words.
+    std::uint8_t packShift;
 
     [[nodiscard]] Record *find(Plane plane) const {
       return planes[plane].load(std::memory_order_acquire);
@@ -45,10 +49,13 @@ public:
   Cells &cellsAt(std::size_t offset, std::size_t edges, Slabs &slabs) {
     Page &page = pageAt(offset, slabs);
     Cells *cells = page.cells.load(std::memory_order_acquire);
-    if (cells != nullptr && edges % (1U << cells->shift) == 0) [[likely]]
+    if (cells != nullptr && cells->packShift == 0 && edges % (1U << cells->shift) == 0) [[likely]]
       return *cells;
     return refine(page, offset, edges, slabs);
   }
+
+  /// Words in parts of `bytes`; null if the page has cells of another kind.
+  Cells *packedCellsAt(std::size_t offset, std::size_t bytes, Slabs &slabs);
 
   void mark(Access access, std::size_t begin, std::size_t end, Slabs &slabs);
   /// For the bytes from `word * wordBits` on.

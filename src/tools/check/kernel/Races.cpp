@@ -45,9 +45,6 @@ bool enterWrite(const Rows &planes, std::size_t index, Record own, const Horizon
     if (plane != nullptr && !horizon.orders(plane[index], own))
       return false;
   planes[Cells::Written][index] = own;
-  for (Record *plane : {planes[Cells::First], planes[Cells::Second]})
-    if (plane != nullptr)
-      plane[index] = 0;
   return true;
 }
 
@@ -67,6 +64,20 @@ bool enterOther(const Rows &planes, std::size_t index, Record own, const Horizon
   if (horizon.orders(other, own) || horizon.distance(one, own) > horizon.distance(one, other))
     planes[Cells::Second][index] = own;
   return true;
+}
+
+/// A bit for each group of so many lanes, if each is active or inactive as a whole.
+std::optional<LaneMask> wholeGroupsOf(LaneMask lanes, unsigned size) {
+  const LaneMask whole = (1U << size) - 1;
+  if (lanes == ~LaneMask{0})
+    return lanes >> (probe::lanes - probe::lanes / size);
+  LaneMask groups = 0;
+  for (unsigned group = 0; lanes != 0; ++group, lanes >>= size) {
+    if ((lanes & whole) != 0 && (lanes & whole) != whole)
+      return std::nullopt;
+    groups |= (lanes & 1) << group;
+  }
+  return groups;
 }
 
 Rows planesOf(Cells &cells, bool isWrite, Slabs &slabs) {
@@ -111,11 +122,10 @@ bool Races::check(const CheckedView &view, std::uint64_t offset, std::uint64_t b
   for (std::size_t at = begin; at < begin + bytes;) {
     Cells &cells = view.ledger->cellsAt(at, begin | bytes, slabs);
     const std::size_t index = at % Ledger::pageBytes >> cells.shift;
-    std::array<Record *, 3> places{};
     std::array<Record, 3> found{};
     for (const auto plane : {Cells::Written, Cells::First, Cells::Second}) {
       if (Record *records = cells.find(plane))
-        found[plane] = *(places[plane] = &records[index]);
+        found[plane] = records[index];
       if (horizon.isVoid(found[plane]))
         found[plane] = 0;
       // A volatile write to a word that others watch sets a flag.
@@ -144,9 +154,6 @@ bool Races::check(const CheckedView &view, std::uint64_t offset, std::uint64_t b
 
     if (writes(kind) && !isAtomic(kind) && !isOneOfMany) {
       cells.make(Cells::Written, slabs)[index] = own;
-      for (const auto plane : {Cells::First, Cells::Second})
-        if (found[plane] != 0 && (kind == Write || !isAtomic(record::classOf(found[plane]))))
-          *places[plane] = 0;
     } else {
       keep(cells, index, own, horizon);
     }
@@ -161,20 +168,28 @@ bool Races::enterRow(Ledger &ledger, std::size_t begin, std::size_t bytes, LaneM
   const std::size_t first = begin + firstLane * bytes;
   if ((first ^ (begin + std::bit_width(lanes) * bytes - 1)) >= Ledger::pageBytes)
     return false;
-  Cells &cells = ledger.cellsAt(first, first | bytes, slabs);
-  if (bytes != std::size_t{1} << cells.shift)
+  Cells *found = nullptr;
+  if (const unsigned parts = Ledger::packedBytes / bytes;
+      parts > 1 && begin % Ledger::packedBytes == 0 && std::has_single_bit(bytes)) {
+    const std::optional<LaneMask> groups = wholeGroupsOf(lanes, parts);
+    found = groups ? ledger.packedCellsAt(first, bytes, slabs) : nullptr;
+    lanes = found != nullptr ? *groups : lanes;
+  }
+  Cells &cells = found != nullptr ? *found : ledger.cellsAt(first, first | bytes, slabs);
+  if (bytes << cells.packShift != std::size_t{1} << cells.shift)
     return false;
   const bool isWrite = record::classOf(own) == Write;
   for (;; cells.make(Cells::Second, slabs)) {
     Rows rows = planesOf(cells, isWrite, slabs);
     // Lane 0's cell may lie before the plane, where a pointer must not go by arithmetic.
     const std::uintptr_t distance =
-        ((first % Ledger::pageBytes >> cells.shift) - firstLane) * sizeof(Record);
+        ((first % Ledger::pageBytes >> cells.shift) - (firstLane >> cells.packShift)) *
+        sizeof(Record);
     for (Record *&row : rows)
       if (row != nullptr)
         row = reinterpret_cast<Record *>(reinterpret_cast<std::uintptr_t>(row) + distance);
-    const Entry entry =
-        isWrite ? enterWrites(rows, lanes, own, horizon) : enterOthers(rows, lanes, own, horizon);
+    const Entry entry = isWrite ? enterWrites(rows, lanes, {own, cells.packShift}, horizon)
+                                : enterOthers(rows, lanes, {own, cells.packShift}, horizon);
     if (entry != Entry::NeedsSecond)
       return entry == Entry::Made;
   }

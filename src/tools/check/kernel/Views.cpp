@@ -8,10 +8,6 @@ namespace {
 using RootKind = probe::Root::Kind;
 using Space = CheckedView::Space;
 
-constexpr std::uint64_t everyByte = 0x0101010101010101;
-
-std::uint64_t numberOf(const void *address) { return reinterpret_cast<std::uintptr_t>(address); }
-
 std::uint64_t argumentAt(const abi::BlockContext &context, std::uint32_t place) {
   std::uint64_t value = 0;
   std::memcpy(&value, context.arguments + place, sizeof value);
@@ -212,13 +208,17 @@ CheckedView *BlockViews::nearestShared(std::uint64_t address) {
   return &std::ranges::min_element(shared, {}, distanceTo)->view;
 }
 
+CheckedView *BlockViews::nearestPrivate(std::uint64_t address) {
+  const auto after = declared.upper_bound(address);
+  return after == declared.begin() ? nullptr : std::prev(after)->second;
+}
+
 CheckedView &BlockViews::find(std::uint64_t address) {
   if (CheckedView *array = nearestShared(address))
     return address - array->base <= array->extent ? *array : grid.none;
   if (address - numberOf(context->stacks) < context->stackBytes) {
-    const auto after = declared.upper_bound(address);
-    CheckedView &view = after == declared.begin() ? grid.none : *std::prev(after)->second;
-    return address - view.base <= view.extent ? view : grid.none;
+    CheckedView *object = nearestPrivate(address);
+    return object != nullptr && address - object->base <= object->extent ? *object : grid.none;
   }
   for (CheckedView *view : recent)
     if (address - view->base < view->size)
@@ -228,16 +228,13 @@ CheckedView &BlockViews::find(std::uint64_t address) {
   return *(recent[nextRecent++ % recent.size()] = &grid.find(address));
 }
 
-void BlockViews::declare(std::uint32_t root, std::uint64_t address) {
-  const auto [entry, isNew] = everDeclared.try_emplace({address, root});
-  CheckedView &view = entry->second;
-  if (isNew) {
-    view.base = address;
-    view.space = Space::Private;
-    view.root = root;
-    view.extent = sites.roots()[root].size;
-    view.shareDefinedShadow();
-  }
+void BlockViews::declare(std::uint32_t root, std::uint64_t address, std::uint64_t size) {
+  CheckedView &view = everDeclared[{address, root}];
+  view.base = address;
+  view.space = Space::Private;
+  view.root = root;
+  view.extent = size;
+  view.shareDefinedShadow();
   // What it overlaps belonged to frames that have ended.
   auto first = declared.lower_bound(address);
   if (first != declared.begin() &&

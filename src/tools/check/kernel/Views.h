@@ -12,6 +12,12 @@
 
 namespace heddle::check {
 
+inline constexpr std::uint64_t everyByte = 0x0101010101010101;
+
+[[nodiscard]] inline std::uint64_t numberOf(const void *address) {
+  return reinterpret_cast<std::uintptr_t>(address);
+}
+
 struct CheckedView : probe::View {
   enum class Space : std::uint8_t { None, Global, Shared, Private };
 
@@ -99,7 +105,9 @@ public:
   [[nodiscard]] CheckedView &find(std::uint64_t address);
   /// The last array of shared memory that begins before an address in the window.
   [[nodiscard]] CheckedView *nearestShared(std::uint64_t address);
-  void declare(std::uint32_t root, std::uint64_t address);
+  /// The same among the private objects.
+  [[nodiscard]] CheckedView *nearestPrivate(std::uint64_t address);
+  void declare(std::uint32_t root, std::uint64_t address, std::uint64_t size);
 
   GridViews &grid;
 

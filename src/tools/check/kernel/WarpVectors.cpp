@@ -27,9 +27,9 @@ constexpr auto threadSteps = [] {
   return steps;
 }();
 
-INLINE void spread(Vector &records, Record own) {
+INLINE void spread(Vector &records, RowOfAccesses own) {
   std::memcpy(&records, threadSteps.data(), sizeof records);
-  records += own;
+  records = (records << own.packShift) + own.first;
 }
 
 INLINE void load(Vector &records, const Record *row, LaneMask lanes) {
@@ -71,7 +71,7 @@ FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets, std
   return LANES(own - before == bytes);
 }
 
-FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, Record own,
+FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, RowOfAccesses own,
                                const Horizon &horizon) {
   Vector records;
   Vector earlier;
@@ -84,13 +84,10 @@ FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, Record own,
       return Entry::Doubtful;
   }
   __builtin_masked_store(MASK(lanes), records, rows[Cells::Written]);
-  for (Record *row : {rows[Cells::First], rows[Cells::Second]})
-    if (row != nullptr)
-      __builtin_masked_store(MASK(lanes), Vector{}, row);
   return Entry::Made;
 }
 
-FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, Record own,
+FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, RowOfAccesses own,
                                const Horizon &horizon) {
   Vector records;
   Vector one;
@@ -103,11 +100,11 @@ FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, Record own,
   }
   if (rows[Cells::Second] != nullptr) {
     load(other, rows[Cells::Second], lanes);
-    if (unlike(other, own, horizon) != 0)
+    if (unlike(other, own.first, horizon) != 0)
       return Entry::Doubtful;
   }
   load(one, rows[Cells::First], lanes);
-  if (unlike(one, own, horizon) != 0)
+  if (unlike(one, own.first, horizon) != 0)
     return Entry::Doubtful;
 
   const LaneMask taken = unordered(one, records, horizon);
