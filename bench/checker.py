@@ -97,7 +97,9 @@ def main() -> int:
         contestant.load(kernel)
         touched = int(contestant.ask("once int")[1])
         limit = OCLGRIND_PATIENCE * everything.seconds
-        peer = None if options.no_oclgrind or not has_twin else time_oclgrind(program, kernel, limit)
+        peer = (
+            None if options.no_oclgrind or not has_twin else time_oclgrind(program, kernel, limit)
+        )
         row = {
             "memory": memory.seconds / base.seconds,
             "all": everything.seconds / base.seconds,

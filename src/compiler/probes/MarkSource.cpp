@@ -228,7 +228,14 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
 
 bool isTyped(const Instruction &access) { return access.hasMetadata(typedMark); }
 
-bool takesAnyValue(const Instruction &instruction) { return instruction.hasMetadata(anyValueMark); }
+bool takesAnyValue(const Instruction &instruction) {
+  // CUB's scans also reduce the unset totals of the tiles before the first, and drop the result.
+  for (const DILocation *call = instruction.getDebugLoc(); call; call = call->getInlinedAt())
+    if (call->getScope()->getSubprogram()->getName().starts_with("ProcessWindow") &&
+        call->getFilename().ends_with("single_pass_scan_operators.cuh"))
+      return true;
+  return instruction.hasMetadata(anyValueMark);
+}
 
 bool isTrusted(const Instruction &access) { return access.hasMetadata(trustedMark); }
 

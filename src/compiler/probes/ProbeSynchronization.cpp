@@ -95,8 +95,8 @@ Instructions sourcesOf(ArrayRef<const Value *> values, const Loop &loop) {
       sources.insert(source);
   };
   for_each(values, add);
-  for (unsigned next = 0; next < sources.size(); ++next)
-    for_each(sources[next]->operand_values(), add);
+  for (unsigned next = 0; next < sources.size();)
+    for_each(sources[next++]->operand_values(), add);
   return sources;
 }
 

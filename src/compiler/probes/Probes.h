@@ -14,7 +14,7 @@ void markSource(llvm::Module &code, Module::Language language, probe::Selection 
 [[nodiscard]] bool isTyped(const llvm::Instruction &access);
 /// Whether it is a built-in function's way of talking to the runtime.
 [[nodiscard]] bool isTrusted(const llvm::Instruction &access);
-/// Whether it is a branch or a load of the device library, which any value may be given to.
+/// Whether it is code that any value may be given to, such as a branch of the device library.
 [[nodiscard]] bool takesAnyValue(const llvm::Instruction &instruction);
 /// The constant that stands for a variable's contents before their first write, if that is where
 /// `pointer` points. Its name ends in the variable's.

@@ -71,6 +71,7 @@ private:
     // A kernel's launches get their arguments, or their captures, in the runtime's own memory.
     const bool allowsHostMemory =
         !isSelected || image.enqueues != 0 || (root && context.range.dimensions != 0);
+    // NOLINTNEXTLINE(modernize-make-unique): a Grid cannot be moved
     grid.reset(new Grid{.setting = *setting,
                         .kernel = kernel,
                         .sites = sites,

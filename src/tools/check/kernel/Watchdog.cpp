@@ -21,7 +21,8 @@ bool Watchdog::hasRunOut() {
   }
   sinceProgress += step;
   sinceHope += step;
-  if ((sinceAsking += step) < 20ms)
+  sinceAsking += step;
+  if (sinceAsking < 20ms)
     return false;
   sinceAsking = {};
   if (mayBeReleased())
