@@ -8,6 +8,7 @@ import shutil
 import statistics
 import subprocess
 import sys
+import time
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -49,8 +50,11 @@ def measure(program: Path, api: str, kernel: str, environment: dict[str, str]) -
 
 def time_oclgrind(program: Path, kernel: str, limit: float) -> float | None:
     """One run of the twin, or `limit` if it has not ended by then. None if it cannot run it."""
-    command: list[str | Path] = ["oclgrind", "--data-races", program, "opencl"]
+    # It cannot compile OpenCL C 3.0.
+    options = ["--data-races", "--build-options", "-cl-std=CL2.0"]
+    command: list[str | Path] = ["oclgrind", *options, program, "opencl"]
     pipe = subprocess.PIPE
+    start = time.monotonic()
     with subprocess.Popen(
         command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL, text=True
     ) as process:
@@ -59,8 +63,10 @@ def time_oclgrind(program: Path, kernel: str, limit: float) -> float | None:
         print(f"load {kernel}\nprepare int", file=process.stdin, flush=True)
         if not all(process.stdout.readline().startswith("ok") for _ in range(2)):
             return None
+        # The run first resets the outputs, which takes less than loading every buffer did.
+        loading = time.monotonic() - start
         try:
-            reply, _ = process.communicate("once int\n", timeout=limit)
+            reply, _ = process.communicate("once int\n", timeout=loading + limit)
         except subprocess.TimeoutExpired:
             process.kill()
             return limit
