@@ -43,7 +43,7 @@ bool isLibrarys(const Frame &frame) {
                                "/include/cuda/std/", "/include/cuda/__"});
 }
 
-/// Clang has an OpenCL kernel call its own body, from the line that opens it.
+/// An OpenCL kernel's entries, clang's and ours, call its body from the line that opens it.
 bool isEntryStub(const Frame &caller, const Frame &callee) {
   return caller.function == callee.function && caller.file == callee.file &&
          caller.line <= callee.line;
@@ -67,7 +67,8 @@ Bug Resolver::resolve(const Finding &finding) {
 std::vector<Frame> Resolver::framesOf(const Location &location) {
   std::vector<Frame> frames =
       location.frames.empty() ? symbolizer.framesOf(location.hostStack) : location.frames;
-  if (!location.frames.empty() && frames.size() > 1 && isEntryStub(frames.back(), frames.end()[-2]))
+  while (!location.frames.empty() && frames.size() > 1 &&
+         isEntryStub(frames.back(), frames.end()[-2]))
     frames.pop_back();
   for (Frame &frame : frames)
     frame.file = fs::path(frame.file).lexically_normal();
