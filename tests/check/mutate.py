@@ -45,7 +45,9 @@ def end_of_index(text: str, start: int) -> int:
 
 def mutants_of(path: Path) -> Iterator[Mutant]:
     text = path.read_text()
-    device = text.split("const Benchmark")[0]
+    # The host's code follows the last kernel.
+    last = max(text.rfind("__global__"), text.rfind("KERNEL"))
+    device = text[:last] + text[last:].split("const Benchmark")[0].split("\n}\n")[0]
     for number, match in enumerate(BARRIER.finditer(device), 1):
         yield Mutant(path.name, f"barrier {number}", text[: match.start()] + text[match.end() :])
     seen: Counter[str] = Counter()
