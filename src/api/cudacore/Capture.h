@@ -48,7 +48,9 @@ public:
 
   void copy(const device::Copy &copy) override;
   void fill(const device::Fill &fill) override;
-  void compute(const device::Routine &routine) override { add(routine); }
+  void compute(const device::Routine &routine) override {
+    add(LibraryWork{routine.name, [routine](device::Queue &queue) { queue.compute(routine); }});
+  }
 
   /// A kernel's node needs its Function, so launches come through `add`.
   void launch(const device::Launch &) override { refuse(); }

@@ -198,7 +198,7 @@ Work workOf(Context & /*context*/, const cudaHostNodeParams &parameters) {
 
 cudaKernelNodeParams kernelParametersOf(Node &node) {
   // As on a GPU, a library's kernels are none of the program's.
-  require(!std::holds_alternative<device::Routine>(node.work), cudaErrorInvalidDeviceFunction);
+  require(!std::holds_alternative<LibraryWork>(node.work), cudaErrorInvalidDeviceFunction);
   auto &kernel = node.as<KernelWork>();
   const Function &function = *kernel.function;
   if (!node.lent.has_value())

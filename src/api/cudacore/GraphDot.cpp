@@ -35,9 +35,7 @@ Label labelOf(const Work &work) {
                     fmt::format("<<<({}), ({}), {}>>>", fmt::join(launch.grid, ", "),
                                 fmt::join(launch.block, ", "), launch.dynamicSharedBytes)};
           },
-          [](const device::Routine &routine) -> Label {
-            return {fmt::format("KERNEL\n{}", routine.name)};
-          },
+          [](const LibraryWork &call) -> Label { return {fmt::format("KERNEL\n{}", call.name)}; },
           [](const CopyWork &copy) -> Label {
             return {"MEMCPY", cudaGraphDebugDotFlagsMemcpyNodeParams,
                     fmt::format("{} from {} to {}", textOf(copy.copy.extent), copy.copy.source,

@@ -160,7 +160,7 @@ void Schedule::enqueue(const Step &step, device::Queue &queue) const {
   };
   std::visit(Overloaded{
                  [&](const KernelWork &work) { queue.launch(work.launch()); },
-                 [&](const device::Routine &routine) { queue.compute(routine); },
+                 [&](const LibraryWork &work) { work.enqueue(queue); },
                  [&](const CopyWork &work) { queue.copy(work.copy); },
                  [&](const FillWork &work) {
                    queue.fill({work.destination, work.pattern, work.extent, work.pitch});

@@ -89,9 +89,14 @@ struct ConditionalWork {
   cudaGraphConditionalNodeType type = cudaGraphCondTypeIf;
 };
 
-/// A library's routine shows as a kernel node, as it would on a GPU.
+/// A library's call. It shows as a kernel node, as it would on a GPU.
+struct LibraryWork {
+  const char *name = "";
+  std::function<void(device::Queue &)> enqueue;
+};
+
 using Work =
-    std::variant<EmptyWork, KernelWork, device::Routine, CopyWork, FillWork, HostWork, ChildWork,
+    std::variant<EmptyWork, KernelWork, LibraryWork, CopyWork, FillWork, HostWork, ChildWork,
                  WaitWork, RecordWork, AllocationWork, FreeWork, MemoryWork, ConditionalWork>;
 
 /// Only the driver API has a name for it.

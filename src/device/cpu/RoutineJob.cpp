@@ -55,6 +55,8 @@ private:
            health.fault() == Status::Success &&
            (piece = next.fetch_add(1, std::memory_order_relaxed)) < routine.pieces;)
         routine.run(piece);
+    } catch (const Failure &failure) {
+      health.raise(isFault(failure.status()) ? failure.status() : Status::LaunchOutOfMemory);
     } catch (const std::bad_alloc &) {
       if (health.raise(Status::LaunchOutOfMemory))
         std::fprintf(stderr, "heddle: error: %s ran out of memory\n", routine.name);
