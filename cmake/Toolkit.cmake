@@ -35,6 +35,9 @@ foreach(wrapper IN LISTS wrappers)
   configure_file(${PROJECT_SOURCE_DIR}/sdk/${wrapper} ${HEDDLE_TOOLKIT}/${wrapper} COPYONLY)
 endforeach()
 
+# The user's -I for an MPI comes before the include folder.
+configure_file(${PROJECT_SOURCE_DIR}/sdk/cuda/mpi-ext.h ${HEDDLE_TOOLKIT}/wrappers/mpi-ext.h COPYONLY)
+
 add_custom_target(heddle-toolkit ALL)
 
 function(heddle_toolkit_archive file contents)

@@ -17,6 +17,7 @@
 #include "cc/Diagnostics.h"
 #include "cc/Dialect.h"
 #include "cc/MakeRules.h"
+#include "cc/Mpi.h"
 #include "cc/OtherSideCalls.h"
 #include "cc/Toolkit.h"
 #include "cc/ToolkitLinks.h"
@@ -191,7 +192,9 @@ BuiltProgram Builder::buildProgram() {
     usageError("--cc cannot choose what is built or where; use `heddle cc` for that");
   trackFiles = true;
   options.output = scratchFile("program");
-  Words inputs = compileSources();
+  // Including a library's header is enough.
+  const Words inputs = compileSources() + Words{"-Wl,--push-state,--as-needed,--library=cublas,"
+                                                "--library=cufft,--library=curand,--pop-state"};
   // The system's own libraries are large, so the linker is asked only if the user added some.
   if (!std::ranges::all_of(options.inputs, &Input::isSource)) {
     std::string rules = scratchFile("link.d");
@@ -568,13 +571,24 @@ void Builder::report(const Words &command, const ProcessResult &result) {
   throw Error(Error::Kind::User, text);
 }
 
-/// -Xcompiler's flags were meant for GCC. The build starts again without those that clang lacks.
-auto withoutGccFlags(Options options, const auto &action) {
+/// The build starts again with MPI's flags if it turns out to need them, and without those of
+/// -Xcompiler's that were meant for GCC alone.
+auto withMendedFlags(Options options, const auto &action) {
+  bool hasMpi = isMpiWrapper(options.hostCompiler) && addMpi(options);
   while (true) {
     try {
       Builder builder(options);
       return action(builder);
     } catch (const Error &error) {
+      if (!hasMpi && missesMpi(error.what())) {
+        hasMpi = addMpi(options);
+        if (hasMpi)
+          continue;
+        throw Error(error.kind(),
+                    fmt::format("{}\nheddle: note: MPI's flags come from mpicxx, which is not on "
+                                "PATH; Debian has it in libopenmpi-dev",
+                                error.what()));
+      }
       const Words unknown = unknownFlags(error.what());
       if (std::erase_if(options.hostFlags, [&](const std::string &flag) {
             return std::ranges::count(unknown, flag) != 0;
@@ -589,16 +603,16 @@ auto withoutGccFlags(Options options, const auto &action) {
 } // namespace
 
 void build(Options options) {
-  withoutGccFlags(std::move(options), [](Builder &builder) { builder.build(); });
+  withMendedFlags(std::move(options), [](Builder &builder) { builder.build(); });
 }
 
 std::string declareBrook(Options options) {
-  return withoutGccFlags(std::move(options),
+  return withMendedFlags(std::move(options),
                          [](Builder &builder) { return builder.declareBrook(); });
 }
 
 BuiltProgram buildProgram(Options options) {
-  return withoutGccFlags(std::move(options),
+  return withMendedFlags(std::move(options),
                          [](Builder &builder) { return builder.buildProgram(); });
 }
 
