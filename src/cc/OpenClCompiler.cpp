@@ -10,6 +10,7 @@
 #include "cc/OpenClExtensions.h"
 #include "models/Catalogue.h"
 #include "module/CompilerLibrary.h"
+#include "support/CacheClaim.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Installation.h"
@@ -286,6 +287,7 @@ Compilation compile(const Source &source, const BuildOptions &options,
   // An entry is the log, a NUL and the bitcode.
   const Settings settings = Settings::fromEnvironment();
   const DiskCache cache(settings.cacheDirectory, settings.cacheBytes);
+  const CacheClaim claim(settings.cacheDirectory, command.finish());
   const cc::CachedBuild build(cache, command.finish());
   if (const std::optional<Digest> key = build.earlierKey())
     if (const std::optional<std::string> entry = cache.read(*key)) {

@@ -6,7 +6,8 @@ add_subdirectory(resources)
 
 add_executable(heddle Cache.cpp Cc.cpp Check.cpp CommandLines.cpp Compile.cpp CompileEffects.cpp
   CompileRequest.cpp CompileShaders.cpp Debug.cpp Devices.cpp Env.cpp Environment.cpp Main.cpp
-  ModelTables.cpp Profile.cpp Reflect.cpp Render.cpp ReportFile.cpp Run.cpp Supervised.cpp)
+  ModelTables.cpp Profile.cpp Reflect.cpp Render.cpp ReportFile.cpp Run.cpp Supervised.cpp
+  Telling.cpp)
 target_link_libraries(heddle PRIVATE heddle-cc heddle-check-reports heddle-device heddle-frontend-glsl
   heddle-frontend-cross heddle-frontend-hlsl heddle-render
   heddle-gen7-cli heddle-profile-reports CLI11::CLI11 heddle-resources nlohmann_json::nlohmann_json)

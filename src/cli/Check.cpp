@@ -5,6 +5,7 @@
 #include "cli/ReportFile.h"
 #include "cli/Run.h"
 #include "cli/Supervised.h"
+#include "cli/Telling.h"
 #include "support/Error.h"
 #include "support/Process.h"
 #include "support/Tools.h"
@@ -85,7 +86,8 @@ Outcome supervise(const Program &program, const std::vector<std::string> &comman
   const auto show = [&](std::span<const Event> events) {
     for (const Event &event : events)
       if (shown.add(event))
-        tell(check::diagnosticOf(event.bug, options.usesColor));
+        tell(check::diagnosticOf(event.bug, options.usesColor),
+             rankNotedIn(record.folder(), event.process));
   };
   std::optional<Ending> ending;
   do {
@@ -99,21 +101,22 @@ Outcome supervise(const Program &program, const std::vector<std::string> &comman
   empty.checks = check::namesOf(options.checks);
   (ending->isSignal ? empty.signal : empty.exitStatus) = ending->number;
   Report whole = empty;
-  std::map<int, Report> parts;
-  for (const Event &event : events) {
+  for (const Event &event : events)
     whole.add(event);
-    parts.try_emplace(event.process, empty).first->second.add(event);
-  }
-  if (parts.empty())
-    parts.emplace(child.id(), empty);
 
   tell(check::summaryOf(whole, options.usesColor));
-  for (const Output &output : outputs)
-    if (output.file.isPerProcess())
-      for (const auto &[process, part] : parts)
-        output.file.write(output.render(part), process);
-    else
-      output.file.write(output.render(whole), child.id());
+  for (const Output &output : outputs) {
+    std::map<std::string, std::pair<Subject, Report>> parts;
+    for (const Event &event : events) {
+      const Subject subject = subjectOf(event.process, record.folder());
+      parts.try_emplace(output.file.nameFor(subject), subject, empty)
+          .first->second.second.add(event);
+    }
+    if (parts.empty())
+      output.file.write(output.render(empty), {child.id()});
+    for (const auto &[name, part] : parts)
+      output.file.write(output.render(part.second), part.first);
+  }
   return {*ending, !whole.findings.empty()};
 }
 

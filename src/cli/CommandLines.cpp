@@ -266,7 +266,8 @@ void performCheck(const Arguments &arguments) {
   const auto addFile = [&](const char *name, std::string &file, const char *help) {
     app.add_option(name, file, help)->type_name("FILE")->take_last()->group("Reports");
   };
-  addFile("--json", request.jsonFile, "Write the findings as JSON; %p is the process id");
+  addFile("--json", request.jsonFile,
+          "Write the findings as JSON; %p is the process id, %r the rank");
   addFile("--sarif", request.sarifFile, "Write them as SARIF 2.1.0");
   addFile("--write-suppressions", request.newSuppressionsFile, "Write an entry for each of them");
   app.add_option("--error-exitcode", request.errorStatus,
@@ -298,7 +299,8 @@ void performProfile(const Arguments &arguments) {
   add("--compare", "MODEL,...", request.otherGpus,
       "Count for these GPUs too; a page has gt200 unless this is none");
   add("--top", "N", request.top, "Show N kernels, and N lines of each; by default 3");
-  add("--json", "FILE", request.jsonFile, "Write every counter as JSON; %p is the process id");
+  add("--json", "FILE", request.jsonFile,
+      "Write every counter as JSON; %p is the process id, %r the rank");
   add("--html", "FILE", request.htmlFile, "Write a page with the source, pictures and a roofline");
   add("--trace", "FILE", request.traceFile,
       "Write a timeline for Perfetto: streams, copies, kernels and NVTX");

@@ -5,6 +5,7 @@
 #include "cli/ReportFile.h"
 #include "cli/Run.h"
 #include "cli/Supervised.h"
+#include "cli/Telling.h"
 #include "models/Catalogue.h"
 #include "support/Error.h"
 #include "support/Installation.h"
@@ -48,11 +49,15 @@ struct Plan {
   std::vector<models::Model> gpus;
   std::size_t askedGpus = 0;
   profile::Thresholds thresholds;
+  std::string baselineFile;
   std::optional<Totals> baseline;
 };
 
 Plan::Plan(const Settings &settings, const ProfileRequest &request)
-    : json(request.jsonFile), html(request.htmlFile), trace(request.traceFile) {
+    : json(request.jsonFile), html(request.htmlFile), trace(request.traceFile),
+      baselineFile(nameForOwnRank(request.baselineFile)) {
+  if (std::error_code absent; !fs::exists(baselineFile, absent))
+    baselineFile = request.baselineFile;
   order.kernels = fmt::to_string(fmt::join(request.kernels, ","));
   order.traces = static_cast<bool>(trace);
   for (const std::string &threshold : request.thresholds)
@@ -68,7 +73,7 @@ Plan::Plan(const Settings &settings, const ProfileRequest &request)
     if (html && request.otherGpus.empty())
       addGpu(gpus.front().name == "gt200" ? "a100" : "gt200");
     if (!request.baselineFile.empty())
-      readBaseline(request.baselineFile);
+      readBaseline(baselineFile);
   } catch (const Error &error) {
     throw UsageError(error.what());
   }
@@ -109,7 +114,7 @@ void startProfiler(profile::Order order, const fs::path &folder) {
 class Tracing {
 public:
   Tracing(const ReportFile &target, int process, const fs::path &folder)
-      : target(target), name(target.nameFor(process)), folder(folder) {}
+      : target(target), name(target.nameFor({process})), folder(folder) {}
 
   void update() {
     if (target && target.stream() == nullptr && open())
@@ -145,6 +150,25 @@ private:
   std::optional<profile::TraceFile> file;
 };
 
+struct Part {
+  Subject subject;
+  profile::Run run{};
+  std::size_t processes = 0;
+};
+
+/// By the name that `file` has for them.
+std::map<std::string, Part> partsOf(const ReportFile &file, const std::map<int, profile::Run> &runs,
+                                    const fs::path &folder) {
+  std::map<std::string, Part> parts;
+  for (const auto &[process, run] : runs) {
+    const Subject subject = subjectOf(process, folder);
+    Part &part = parts.try_emplace(file.nameFor(subject), subject).first->second;
+    part.run += run;
+    ++part.processes;
+  }
+  return parts;
+}
+
 Ending supervise(const Plan &plan, const ProfileRequest &request, const Program &program,
                  const std::vector<std::string> &command) {
   const TemporaryDirectory folder;
@@ -160,7 +184,7 @@ Ending supervise(const Plan &plan, const ProfileRequest &request, const Program 
     progress.update();
   }
 
-  std::map<int, profile::Run> runs = profile::readLedgers(folder.path());
+  const std::map<int, profile::Run> runs = profile::readLedgers(folder.path());
   profile::Run total;
   for (const auto &[process, run] : runs)
     total += run;
@@ -173,16 +197,16 @@ Ending supervise(const Plan &plan, const ProfileRequest &request, const Program 
   tell(profile::summaryOf(whole, request.top, showsColor(),
                           terminalColumns() != 0 ? terminalColumns() : SIZE_MAX));
 
-  occasion.processes = std::min<std::size_t>(runs.size(), 1);
-  if (runs.empty())
-    runs[child.id()] = {};
   for (const auto &[file, render] :
        {std::pair(&plan.json, &profile::jsonOf), std::pair(&plan.html, &profile::pageOf)})
-    if (file->isPerProcess())
-      for (const auto &[process, run] : runs)
-        file->write(render(Report(run, occasion)), process);
+    if (file->isInParts() && !runs.empty())
+      for (const auto &[name, part] : partsOf(*file, runs, folder.path())) {
+        profile::Occasion own = occasion;
+        own.processes = part.processes;
+        file->write(render(Report(part.run, own)), part.subject);
+      }
     else if (*file)
-      file->write(render(whole), child.id());
+      file->write(render(whole), {child.id()});
   if (!tracing.failure.empty())
     userError(tracing.failure);
 
@@ -191,7 +215,7 @@ Ending supervise(const Plan &plan, const ProfileRequest &request, const Program 
   const profile::Comparison comparison =
       profile::compare(*plan.baseline, Totals::parse(profile::jsonOf(whole), "this run"),
                        plan.thresholds, KernelFilter(plan.order.kernels));
-  tell(profile::summaryOf(comparison, request.baselineFile, showsColor()));
+  tell(profile::summaryOf(comparison, plan.baselineFile, showsColor()));
   return ending->number == 0 && !comparison.failures.empty() ? Ending{regressionStatus} : *ending;
 }
 
@@ -203,7 +227,7 @@ void profileCommand(const Settings &settings, const ProfileRequest &request,
   const Plan plan(settings, request);
   for (const ReportFile *file : {&plan.json, &plan.html, &plan.trace}) {
     file->spare(command[0], "the program");
-    file->spare(request.baselineFile, "the baseline");
+    file->spare(plan.baselineFile, "the baseline");
   }
   supervise(plan, request, prepareProgram(settings, command[0], compilerArguments), command)
       .imitate();

@@ -11,10 +11,24 @@ namespace heddle::cli {
 
 namespace fs = std::filesystem;
 
+std::string nameForOwnRank(const std::string &file) {
+  const std::optional<unsigned> rank = Rank::fromEnvironment().amongOthers();
+  fs::path path = file;
+  if (std::error_code absent; !rank || fs::is_other(path, absent) || fs::is_directory(path, absent))
+    return file;
+  return path.replace_extension(fmt::format("rank{}{}", *rank, path.extension().native()));
+}
+
+Subject subjectOf(int process, const fs::path &folder) {
+  return {process, rankNotedIn(folder, process).value_or(Subject().rank)};
+}
+
 ReportFile::ReportFile(std::string pattern) : pattern(std::move(pattern)) {
   if (!*this || stream() != nullptr)
     return;
-  const fs::path file = nameFor(0);
+  if (!isInParts())
+    this->pattern = nameForOwnRank(this->pattern);
+  const fs::path file = nameFor({});
   std::error_code error;
   const fs::path needed = fs::exists(file, error) ? file : fs::absolute(file).parent_path() / "";
   if (fs::is_directory(file, error))
@@ -24,12 +38,15 @@ ReportFile::ReportFile(std::string pattern) : pattern(std::move(pattern)) {
   usageError(fmt::format("cannot write '{}': {}", this->pattern, lastSystemError()));
 }
 
-std::string ReportFile::nameFor(int process) const {
+std::string ReportFile::nameFor(Subject subject) const {
   std::string name;
   for (std::string_view rest = pattern; !rest.empty();) {
     const bool isProcess = rest.starts_with("%p");
-    name += isProcess ? std::to_string(process) : std::string(1, rest[0]);
-    rest.remove_prefix(isProcess || rest.starts_with("%%") ? 2 : 1);
+    const bool isRank = rest.starts_with("%r");
+    name += isProcess ? std::to_string(subject.process)
+            : isRank  ? std::to_string(subject.rank)
+                      : std::string(1, rest[0]);
+    rest.remove_prefix(isProcess || isRank || rest.starts_with("%%") ? 2 : 1);
   }
   return name;
 }
@@ -41,16 +58,16 @@ std::FILE *ReportFile::stream() const {
 }
 
 void ReportFile::spare(const std::string &input, std::string_view role) const {
-  if (std::error_code error; stream() == nullptr && fs::equivalent(nameFor(0), input, error))
+  if (std::error_code error; stream() == nullptr && fs::equivalent(nameFor({}), input, error))
     usageError(
         fmt::format("the report '{}' would replace {}; give it another name", pattern, role));
 }
 
-void ReportFile::write(const std::string &text, int process) const {
+void ReportFile::write(const std::string &text, Subject subject) const {
   if (std::FILE *standard = stream())
     std::fputs(text.c_str(), standard);
   else
-    replaceFile(nameFor(process), text);
+    replaceFile(nameFor(subject), text);
 }
 
 } // namespace heddle::cli

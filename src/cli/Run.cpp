@@ -8,6 +8,7 @@
 #include "device/Device.h"
 #include "module/CompilerLibrary.h"
 #include "module/Container.h"
+#include "support/CacheClaim.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Installation.h"
@@ -40,8 +41,11 @@ Digest commandKey(const cc::Options &options) {
   return key.finish();
 }
 
-CacheFile executableFor(cc::Options options, const DiskCache &cache) {
-  const cc::CachedBuild build(cache, commandKey(options));
+CacheFile executableFor(cc::Options options, const Settings &settings) {
+  const DiskCache cache(settings.cacheDirectory, settings.cacheBytes);
+  const Digest command = commandKey(options);
+  const CacheClaim claim(settings.cacheDirectory, command);
+  const cc::CachedBuild build(cache, command);
   if (const std::optional<Digest> key = build.earlierKey())
     if (std::optional<CacheFile> executable = cache.find(*key))
       return std::move(*executable);
@@ -55,8 +59,7 @@ CacheFile buildSource(const Settings &settings, const std::string &source,
                       const std::vector<std::string> &compilerArguments) {
   std::vector<std::string> arguments{"-O2", source.starts_with('-') ? "./" + source : source};
   arguments.insert(arguments.end(), compilerArguments.begin(), compilerArguments.end());
-  return executableFor(cc::parseOptions(arguments),
-                       DiskCache(settings.cacheDirectory, settings.cacheBytes));
+  return executableFor(cc::parseOptions(arguments), settings);
 }
 
 fs::path findProgram(const std::string &name) {

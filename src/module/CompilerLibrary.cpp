@@ -1,5 +1,6 @@
 #include "module/CompilerLibrary.h"
 
+#include "support/CacheClaim.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Installation.h"
@@ -89,6 +90,7 @@ std::string compileOnce(std::string_view step, std::string_view input,
   const Settings settings = Settings::fromEnvironment();
   const DiskCache cache(settings.cacheDirectory, settings.cacheBytes);
   const Digest key = DigestBuilder().add(step).add(compilerIdentity()).add(input).finish();
+  const CacheClaim claim(settings.cacheDirectory, key);
   if (std::optional<std::string> known = cache.read(key))
     return std::move(*known);
   std::string made;

@@ -2,6 +2,7 @@
 
 #include "module/CompilerLibrary.h"
 #include "module/Container.h"
+#include "support/CacheClaim.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Settings.h"
@@ -49,6 +50,7 @@ Module compilePtx(const std::vector<std::string_view> &texts) {
   key.add("ptx").add(compilerIdentity());
   for (const std::string_view text : texts)
     key.add(text);
+  const CacheClaim claim(settings.cacheDirectory, key.finish());
   if (const auto container = cache.read(key.finish()))
     return readContainer(*container);
   Module module = loadCompiler().linkPtx(texts);

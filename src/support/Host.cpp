@@ -1,6 +1,7 @@
 #include "support/Host.h"
 
 #include "support/File.h"
+#include "support/Ranks.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -31,6 +32,12 @@ std::optional<unsigned> quotaOfGroup(const fs::path &group, bool unified) {
   if (quota == 0 || period == 0)
     return std::nullopt;
   return (quota + period - 1) / period;
+}
+
+unsigned affinityCount(pid_t process) {
+  std::array<cpu_set_t, 8> mask{}; // Linux supports at most 8192 CPUs.
+  sched_getaffinity(process, sizeof mask, mask.data());
+  return std::max(CPU_COUNT_S(sizeof mask, mask.data()), 1);
 }
 
 struct CpuidLeaf {
@@ -67,10 +74,12 @@ std::optional<unsigned> cpuQuota(const fs::path &root) {
 }
 
 unsigned usableCpuCount() {
-  std::array<cpu_set_t, 8> mask{}; // Linux supports at most 8192 CPUs.
-  sched_getaffinity(0, sizeof mask, mask.data());
-  unsigned count = std::max(CPU_COUNT_S(sizeof mask, mask.data()), 1);
-  return std::min(count, cpuQuota().value_or(count));
+  const Rank rank = Rank::fromEnvironment();
+  const unsigned own = affinityCount(0);
+  // However the launcher has bound its ranks, together they have its own CPUs.
+  const unsigned all =
+      rank.countOnMachine > 1 ? std::max(own, affinityCount(rank.launcher())) : own;
+  return std::clamp(std::min(all, cpuQuota().value_or(all)) / rank.countOnMachine, 1U, own);
 }
 
 std::optional<std::size_t> cacheBytesOf(unsigned threads, const fs::path &root) {

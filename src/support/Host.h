@@ -11,6 +11,7 @@
 namespace heddle {
 
 /// The CPUs that the process may use: those of its affinity mask, within its container's quota.
+/// A job's ranks on one machine get equal shares.
 [[nodiscard]] unsigned usableCpuCount();
 
 /// The tightest quota of the process's control groups and their ancestors, in CPUs, rounded up.

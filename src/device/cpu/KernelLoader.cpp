@@ -4,6 +4,7 @@
 #include "device/cpu/BackgroundLoading.h"
 #include "device/cpu/Explain.h"
 #include "module/CompilerLibrary.h"
+#include "support/CacheClaim.h"
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Host.h"
@@ -127,6 +128,9 @@ private:
     const Digest key = keyOf(kernel, variant);
     Entry &entry = entryFor(key);
     const std::scoped_lock held(entry.mutex);
+    if (find(entry, key))
+      return entry;
+    const CacheClaim claim(settings.cacheDirectory, key);
     if (find(entry, key))
       return entry;
 

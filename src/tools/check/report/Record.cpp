@@ -1,6 +1,7 @@
 #include "tools/check/report/Record.h"
 
 #include "support/Digest.h"
+#include "support/Ranks.h"
 
 #include <nlohmann/json.hpp>
 
@@ -91,6 +92,7 @@ File create(const fs::path &path) {
 } // namespace
 
 RecordWriter::RecordWriter(fs::path folder) : folder(std::move(folder)) {
+  noteRankIn(this->folder);
   const File file = File::open(this->folder / countsName, O_RDWR);
   void *range = file ? mmap(nullptr, maxCountBytes + 2 * guardBytes, PROT_NONE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0)

@@ -2,6 +2,7 @@
 
 #include "support/Digest.h"
 #include "support/File.h"
+#include "support/Ranks.h"
 #include "support/Text.h"
 #include "tools/profile/record/FilePages.h"
 #include "tools/profile/record/Packing.h"
@@ -111,6 +112,7 @@ void LedgerWriter::write(Entry &entry) {
 }
 
 fs::path newLedgerIn(const fs::path &folder) {
+  noteRankIn(folder);
   // A process keeps its id when it becomes another program.
   return folder / fmt::format("{}-{}{}", getpid(),
                               std::chrono::steady_clock::now().time_since_epoch().count(),
