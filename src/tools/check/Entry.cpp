@@ -5,6 +5,7 @@
 #include "tools/check/gen7/Gen7Checker.h"
 #include "tools/check/host/CheckedDevice.h"
 #include "tools/check/host/CheckedDraw.h"
+#include "tools/check/mpi/Interception.h"
 #include "tools/check/report/IgnoredErrors.h"
 
 #include <cstdlib>
@@ -31,6 +32,9 @@ public:
 } // namespace
 
 device::Device *heddleWrapDevice(device::Device &device, device::Api api) {
+  // A program may load its MPI at any time before it has memory to give it.
+  check::mpi::intercept();
+  check::CheckedMemory::onAllocation = check::mpi::intercept;
   return &check::CheckedDevice::create(device, api);
 }
 

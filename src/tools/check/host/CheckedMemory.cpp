@@ -116,6 +116,8 @@ CheckedMemory::Owned &CheckedMemory::create(std::size_t bytes, MemoryKind kind) 
 }
 
 void *CheckedMemory::allocate(std::size_t bytes, MemoryKind kind, std::uint32_t flags) {
+  if (void (*const listener)() = onAllocation)
+    listener();
   Location allocated = hostLocation("allocated", countOf(bytes));
   auto held = lock();
   Owned &owned = create(bytes, kind);

@@ -43,6 +43,9 @@ public:
 
   [[nodiscard]] bool isForked() const { return inner.fault() == device::Status::Forked; }
 
+  /// It is called first, with no lock of the checker's held.
+  static inline std::atomic<void (*)()> onAllocation = nullptr;
+
 private:
   class Buffer;
 

@@ -22,7 +22,8 @@ struct Command {
     NativeKernel,
     HostFunction,
     Gate,
-    Wait, ///< For a word of memory, or another process.
+    Wait,    ///< For a word of memory, or another process.
+    Message, ///< MPI has the memory, from a call until its request completes.
   };
 
   Kind kind = Kind::Launch;

@@ -25,7 +25,8 @@ constexpr std::size_t fullBacklog = 2000;
 thread_local const Clock *enclosing = nullptr;
 
 bool awaitsOthers(const Command &command) {
-  return command.kind == Gate || command.kind == Wait || command.stalledAt;
+  return command.kind == Gate || command.kind == Wait || command.kind == Message ||
+         command.stalledAt;
 }
 
 bool mayUseFlags(const Command &command) { return command.kind == Launch || command.kind == Wait; }
@@ -239,6 +240,8 @@ bool Commands::ifQuiet(const std::function<void()> &function) {
 }
 
 void Commands::close() {
+  if (hasStoppedGuarding)
+    return;
   const Time::time_point start = Time::now();
   guard.close(history.unawaited([&](const Tracked &object) { return guard.watches(object); }));
   budget.spend(Time::now() - start);
@@ -248,7 +251,7 @@ void Commands::guardMemory(const Command *queued) {
   if (!guard.isWanted() || enclosing != nullptr)
     return;
   Lock lock(mutex);
-  if (guard.isClosed() || (queued == nullptr && needingMemory != 0))
+  if (hasStoppedGuarding || guard.isClosed() || (queued == nullptr && needingMemory != 0))
     return;
   GuardBudget::Site *const site =
       budget.admit(queued != nullptr ? queued->stack : captureHostStack());
@@ -260,6 +263,12 @@ void Commands::guardMemory(const Command *queued) {
   }
   if (needingMemory == 0)
     close();
+}
+
+void Commands::stopGuarding() {
+  const std::scoped_lock held(mutex);
+  hasStoppedGuarding = true;
+  guard.open();
 }
 
 void Commands::guardFreed(std::shared_ptr<Tracked> object) {

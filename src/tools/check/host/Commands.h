@@ -75,6 +75,8 @@ public:
   /// For the return to the program, from a call that `queued` a command or only waited. It may wait
   /// a little for the commands, so as to guard memory.
   void guardMemory(const Command *queued = nullptr);
+  /// For a program that has lent its memory out for longer than can be followed.
+  void stopGuarding();
   void guardFreed(std::shared_ptr<Tracked> object);
 
   /// Waits, unknown to the model, until no command needs memory. Returns false instead if one may
@@ -108,6 +110,7 @@ private:
   History history;
   HostGuard guard;
   GuardBudget budget;
+  bool hasStoppedGuarding = false;
 
   std::map<HostTime, std::shared_ptr<Command>> unfinished;
   std::size_t needingMemory = 0;

@@ -109,7 +109,11 @@ void reportRace(const Side &one, const Side &other, Address address, device::Api
   finding.message =
       fmt::format("{} {} {}, and nothing orders that {}", commandOf(first).description(),
                   verbOf(first), place, clauseOn(second));
-  if (api == device::Api::Cuda)
+  if (commandOf(second).kind == Message)
+    finding.advice = "complete the request first, as with MPI_Wait";
+  else if (commandOf(first).kind == Message)
+    finding.advice = "MPI knows nothing of streams: wait first, with cudaStreamSynchronize";
+  else if (api == device::Api::Cuda)
     finding.advice = "put both in one stream, or make one stream wait for the other with "
                      "cudaEventRecord and cudaStreamWaitEvent";
   else if (api == device::Api::Vulkan)

@@ -130,7 +130,7 @@ constexpr auto definitions = std::to_array<OptionDefinition>({
      "Also report threads that race to store the same value",
      parseSwitch<&Checks::sameValueRaces, true>},
     {"HEDDLE_CHECK_ALLOW_HOST_ACCESS", "--allow-host-access", nullptr, nullptr,
-     "Let the host touch device memory, as CUDA-aware MPI does", parseHostAccess},
+     "Let the host touch device memory, as a library for networks or files may", parseHostAccess},
     {"HEDDLE_CHECK_NO_LEAKS", "--no-leaks", nullptr, nullptr,
      "Do not report memory that is never freed", parseSwitch<&Checks::leaks, false>},
     {"HEDDLE_CHECK_DEADLOCK_TIMEOUT", "--deadlock-timeout", "SECONDS", nullptr,
