@@ -1,6 +1,9 @@
 # LLVM, for the kernel form, the front ends and the compiler alone.
 
+# Its package complains of libraries that only its static form needs.
+set(CMAKE_MESSAGE_LOG_LEVEL NOTICE)
 find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+unset(CMAKE_MESSAGE_LOG_LEVEL)
 
 add_library(heddle-llvm INTERFACE)
 target_include_directories(heddle-llvm SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})

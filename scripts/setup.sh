@@ -21,7 +21,13 @@ done
 
 echo "Installing the missing packages: ${missing[*]}"
 apt=(env DEBIAN_FRONTEND=noninteractive apt-get --quiet --yes)
-((EUID == 0)) || apt=(sudo "${apt[@]}")
+if ((EUID != 0)); then
+  if ! command -v sudo >/dev/null; then
+    echo "That needs sudo, which is missing. Run this as root, and try again: $(realpath "$0") $group" >&2
+    exit 1
+  fi
+  apt=(sudo "${apt[@]}")
+fi
 # One unreachable source should not stop us; if it matters, the next step says so.
 "${apt[@]}" update || true
 "${apt[@]}" install --no-install-recommends --no-remove "${missing[@]}"

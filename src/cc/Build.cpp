@@ -16,6 +16,7 @@
 #include "cc/DeviceLink.h"
 #include "cc/Diagnostics.h"
 #include "cc/Dialect.h"
+#include "cc/Hints.h"
 #include "cc/MakeRules.h"
 #include "cc/Mpi.h"
 #include "cc/OtherSideCalls.h"
@@ -561,11 +562,11 @@ void Builder::report(const Words &command, const ProcessResult &result) {
     userError(fmt::format("'{}' ended with status {}", command[0], result.status));
   if (std::string_view feature = missingFeature(text); !feature.empty())
     text += fmt::format("heddle: unsupported: {}; the program must do without it", feature);
-  else if (text.find("kernel launch from __device__") != std::string::npos)
-    text += "heddle: note: a launch from the device needs -rdc=true";
   else if (std::string header = toolkitLinks.missedHeader(text); !header.empty())
     text += fmt::format("heddle: unsupported: NVIDIA's header <{}>; the program must do without it",
                         header);
+  else if (std::string hint = hintFor(command, text); !hint.empty())
+    text += "heddle: note: " + hint;
   if (text.ends_with('\n'))
     text.pop_back();
   throw Error(Error::Kind::User, text);

@@ -27,6 +27,7 @@ constexpr auto extensions = std::to_array<std::pair<std::string_view, Input::Kin
     {".cu", Input::Kind::Cuda},
     {".CU", Input::Kind::Cuda},
     {".br", Input::Kind::Brook},
+    {".BR", Input::Kind::Brook},
     {".bri", Input::Kind::Brook},
     {".cpp", Input::Kind::Cxx},
     {".CPP", Input::Kind::Cxx},

@@ -131,6 +131,8 @@ std::optional<Target> parseTarget(CLI::App &app, const Arguments &arguments) {
   };
   addCompilerOption("-I", "DIR", "Look for headers there", true);
   addCompilerOption("-D", "NAME[=VALUE]", "Define a macro", true);
+  addCompilerOption("-l", "LIBRARY", "Link that library", true);
+  addCompilerOption("-L", "DIR", "Look for libraries there", true);
   addCompilerOption("--cc", "ARGUMENT", "Any other argument of `heddle cc`", false);
   if (!parse(app, arguments))
     return std::nullopt;
@@ -139,9 +141,13 @@ std::optional<Target> parseTarget(CLI::App &app, const Arguments &arguments) {
   if (!command.empty() && command[0] == "--")
     command.erase(command.begin());
   else if (!command.empty() && command[0].starts_with('-'))
-    usageError(fmt::format("unknown option '{}'; see `{} --help`", command[0], app.get_name()));
+    usageError(fmt::format("unknown option '{0}'; {1}see `{2} --help`", command[0],
+                           command[0].starts_with("--")
+                               ? ""
+                               : fmt::format("give the compiler's as --cc={}, or ", command[0]),
+                           app.get_name()));
   if (command.empty())
-    usageError("nothing to run; name a CUDA source or a program");
+    usageError("nothing to run; name a CUDA or Brook source, or a program");
   return target;
 }
 

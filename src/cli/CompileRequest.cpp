@@ -9,6 +9,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 #include <ranges>
 #include <span>
@@ -101,12 +102,14 @@ constexpr std::string_view targetNames[] = {"host", "spirv", "ptx", "header", "g
 
 const LanguageRow &languageOf(const std::string &input, const std::optional<std::string> &given) {
   std::string name = given ? *given : fs::path(input).extension().string().erase(0, 1);
+  for (char &letter : name)
+    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
   // BrookGPU's names for sources and headers that need the preprocessor.
   if (name == "bri" || name == "brh" || name == "brhi")
     name = "br";
   if (std::ranges::count(std::array{"vert", "geom", "frag", "comp", "tesc", "tese"}, name) != 0)
     name = "glsl";
-  if (name == "hlsli" || name == "fxh" || name == "FX")
+  if (name == "hlsli" || name == "fxh")
     name = "hlsl";
   const auto *row = std::ranges::find(languages, name, &LanguageRow::name);
   if (row != std::end(languages))

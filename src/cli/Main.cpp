@@ -26,7 +26,8 @@ struct Command {
 };
 
 constexpr auto commands = std::to_array<Command>({
-    {"run", "[OPTIONS] TARGET [ARGS...]", "Run a CUDA source or a GPU program", performRun},
+    {"run", "[OPTIONS] TARGET [ARGS...]", "Run a CUDA or Brook source, or a GPU program",
+     performRun},
     {"check", "[OPTIONS] TARGET [ARGS...]", "Run it and report its bugs", performCheck},
     {"profile", "[OPTIONS] TARGET [ARGS...]", "Run it and report what it would cost on a GPU",
      performProfile},
@@ -44,7 +45,7 @@ constexpr auto commands = std::to_array<Command>({
 });
 
 void printHelp(std::FILE *stream) {
-  fmt::print(stream, "Heddle is a GPU in software: it runs CUDA, OpenCL, Vulkan and OpenGL "
+  fmt::print(stream, "Heddle is a GPU in software: it runs CUDA, OpenCL, Vulkan, OpenGL and Brook "
                      "programs on the CPU.\n\nUsage:\n");
   for (const Command &command : commands)
     fmt::print(stream, "  heddle {:<8}{:<28}{}\n", command.name, command.usage, command.summary);
@@ -66,6 +67,12 @@ Variables, which every program built by Heddle reads:
 )-");
   for (const SettingDefinition &setting : settingDefinitions())
     fmt::print(stream, "  {:<22}{}\n", setting.variable, setting.help);
+  fmt::print(stream, "\nThe manual and the examples are in {}\n",
+             (installation::root() / "share/doc/heddle").native());
+}
+
+bool isCommand(const std::string &name) {
+  return std::ranges::count(commands, name, &Command::name) != 0;
 }
 
 int dispatch(const Arguments &arguments) {
@@ -77,10 +84,14 @@ int dispatch(const Arguments &arguments) {
   const auto *command = std::ranges::find(commands, first, &Command::name);
   if (command != commands.end())
     command->perform({arguments.begin() + 1, arguments.end()});
+  else if (first == "help" && arguments.size() > 1 && isCommand(arguments[1]))
+    return dispatch({arguments[1], "--help"});
   else if (first == "--help" || first == "-h" || first == "help")
     printHelp(stdout);
   else if (first == "--version")
     fmt::print("heddle {}\n", installation::version());
+  else if (std::error_code ignored; std::filesystem::is_regular_file(first, ignored))
+    usageError(fmt::format("'{}' needs a command before it, such as `heddle run`", first));
   else
     usageError(fmt::format("unknown command '{}'; see `heddle --help`", first));
   return 0;

@@ -18,6 +18,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <unistd.h>
 
@@ -70,6 +71,27 @@ fs::path findProgram(const std::string &name) {
   return name;
 }
 
+/// What the user may have meant by a file that cannot be started.
+std::string_view adviceFor(const fs::path &target) {
+  std::error_code ignored;
+  if (!fs::is_regular_file(target, ignored))
+    return {};
+  const auto isOneOf = [&](std::initializer_list<std::string_view> extensions) {
+    return std::ranges::count(extensions, target.extension().native()) != 0;
+  };
+  if (isOneOf({".c", ".cc", ".cpp", ".cxx"}))
+    return "only .cu and .br sources are compiled on the way, so build it first";
+  if (isOneOf({".cl", ".clcpp", ".comp", ".ptx", ".spv"}))
+    return "a kernel needs a program that launches it; `heddle compile` checks one alone";
+  if (isOneOf({".fx", ".cgfx", ".hlsl", ".cg", ".vert", ".geom", ".frag"}))
+    return "`heddle render` draws with shaders";
+  if (isOneOf({".g7a"}))
+    return "`heddle gen7 run` runs it";
+  if (access(target.c_str(), X_OK) != 0)
+    return "it is not executable; a script needs its interpreter before it, such as python3";
+  return target.has_parent_path() ? "" : "a program in this folder needs ./ before its name";
+}
+
 } // namespace
 
 bool isSource(const std::string &target) {
@@ -85,8 +107,8 @@ Program prepareProgram(const Settings &settings, const std::string &target,
     return {built.path(), std::move(built)};
   }
   if (!compilerArguments.empty())
-    usageError(
-        fmt::format("-I, -D and --cc are for a .cu or .br source, which '{}' is not", target));
+    usageError(fmt::format("-I, -D, -l, -L and --cc are for a .cu or .br source, which '{}' is not",
+                           target));
   // The program gets this installation's libraries, wherever those that built it were.
   enterHeddleEnvironment();
   const fs::path path = findProgram(target);
@@ -101,11 +123,8 @@ void failToStart(const std::string &target) {
   const std::string cause = lastSystemError();
   if (isSource(target))
     userError(fmt::format("cannot start the program built from '{}': {}", target, cause));
-  const bool needsPath = target.find('/') == std::string::npos && fs::exists(target);
-  usageError(fmt::format("cannot run '{}': {}{}", target, cause,
-                         needsPath ? "; a program in this folder needs ./ before its name, and "
-                                     "a source must end in .cu or .br"
-                                   : ""));
+  const std::string_view advice = adviceFor(target);
+  usageError(fmt::format("cannot run '{}': {}", target, advice.empty() ? cause : advice));
 }
 
 void runCommand(const Settings &settings, const std::vector<std::string> &command,

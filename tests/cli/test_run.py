@@ -53,7 +53,32 @@ class Run(Workspace):
         for answer in (3, 4):
             self.write("answer.c", f"int answer(void) {{ return {answer}; }}")
             self.cc("-lib", "answer.c", "-o", "libanswer.a")
-            self.call(HEDDLE, "run", "--cc=-L.", "--cc=-lanswer", "a.cu", status=answer)
+            self.call(HEDDLE, "run", "-L.", "-lanswer", "a.cu", status=answer)
+
+    def test_a_forgotten_library_is_named(self) -> None:
+        self.write("a.cu", "#include <cuda.h>\nint main() { return cuInit(0); }")
+        self.assertRegex(self.failure(1, "run", "a.cu"), "note: link with -lcuda\n$")
+        self.output(HEDDLE, "run", "-lcuda", "a.cu")
+        self.write("a.cu", 'extern "C" int cuNo(); int cuOwn(); int main() { cuNo(); cuOwn(); }')
+        self.assertNotIn("link with", self.failure(1, "run", "-lcuda", "a.cu"))
+
+    def test_a_newcomers_mistakes_get_their_cures(self) -> None:
+        for name in ("k.cu", "k.cpp", "k.cl", "k.fx", "k.py"):
+            self.write(name, "__global__ void k() {}")
+        self.write("program", "").chmod(0o755)
+        for line, (status, cure) in {
+            "k.cu": (2, "such as `heddle run`"),
+            "run -O3 k.cu": (2, "--cc=-O3"),
+            "run k.cu": (1, "needs a `main`"),
+            "cc k.cpp": (1, "-x cu"),
+            "run ./k.cpp": (2, "build it first"),
+            "check k.cl": (2, "`heddle compile`"),
+            "profile k.fx": (2, "`heddle render`"),
+            "run k.py": (2, "its interpreter"),
+            "run program": (2, "needs ./"),
+        }.items():
+            with self.subTest(line):
+                self.assertIn(cure, self.failure(status, *line.split()))
 
     def test_exit_statuses(self) -> None:
         self.write("a.cu", "int main() { absent; }")
@@ -80,6 +105,7 @@ class Run(Workspace):
 class Reports(Workspace):
     def test_help_and_version(self) -> None:
         self.assertRegex(self.output(HEDDLE, "--version"), r"^heddle \d+\.\d+\.\d+\n$")
+        self.assertEqual(self.output(HEDDLE, "help", "run"), self.output(HEDDLE, "run", "--help"))
         for command in ([], ["run"], ["cc"]):
             self.assertIn("Examples:\n  heddle ", self.output(HEDDLE, *command, "--help"))
 
