@@ -8,7 +8,7 @@ set(descriptions ${share}/man/man1/heddle.1 ${share}/bash-completion/completions
 add_custom_command(OUTPUT ${descriptions}
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/describe_command.py
     $<TARGET_FILE:heddle> ${share}
-  DEPENDS heddle describe_command.py completion.bash.in completion.zsh.in
+  DEPENDS heddle describe_command.py completion.bash.in completion.zsh.in manual-end.roff
   COMMENT "Writing the manual page and the completions"
   VERBATIM)
 add_custom_target(heddle-manual ALL DEPENDS ${descriptions})

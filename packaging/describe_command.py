@@ -79,7 +79,10 @@ def output_of(*command: str | Path) -> str:
 
 
 def read_command(heddle: Path, words: list[str], summary: str) -> Command:
-    text = output_of(heddle, *words[1:], "--help")
+    # The build may be installed anywhere.
+    text = output_of(heddle, *words[1:], "--help").replace(
+        str(heddle.resolve().parents[1]), "PREFIX"
+    )
     options = [parse_option(row) for row in ROW.findall(text) if row.startswith("  -")]
     for option in options:
         if option.value == "MODEL":
@@ -125,10 +128,11 @@ def roff_paragraphs(text: str) -> Iterator[str]:
 def manual(root: Command, version: str) -> str:
     lines = [f'.TH HEDDLE 1 "" "{version}"', ".nh", ".ad l"]
     lines += [".SH NAME", rf"heddle \- {root.summary}"]
+    lines += [".SH SYNOPSIS", ".B heddle", r".IR COMMAND \ [ OPTIONS ]\ [ ARGUMENTS ...]"]
     for command in root.with_descendants():
         lines.append(".SH DESCRIPTION" if command is root else f".SH {command.name.upper()}")
         lines += roff_paragraphs(command.help)
-    return "\n".join(lines) + "\n"
+    return "\n".join(lines) + "\n" + (HERE / "manual-end.roff").read_text()
 
 
 def bash_completion(root: Command) -> str:

@@ -19,22 +19,37 @@ function(heddle_add_check_target name)
   endif()
   add_custom_target(${name}
     COMMAND Heddle::heddle check ${arg_OPTIONS} -- "${CMAKE_CTEST_COMMAND}" --output-on-failure
-      "$<$<BOOL:$<CONFIG>>:--build-config;$<CONFIG>>" ${arg_CTEST_OPTIONS}
+      --no-tests=error "$<$<BOOL:$<CONFIG>>:--build-config;$<CONFIG>>" ${arg_CTEST_OPTIONS}
     COMMAND_EXPAND_LISTS USES_TERMINAL VERBATIM)
 endfunction()
 
-# heddle_add_checked_test(NAME name [OPTIONS option...] COMMAND program-or-target [argument...])
+# heddle_add_checked_test(NAME name [OPTIONS option...] COMMAND program-or-target [argument...] ...)
 #
 # As add_test, for a test that also fails at a finding.
 function(heddle_add_checked_test)
-  cmake_parse_arguments(PARSE_ARGV 0 arg "" NAME "OPTIONS;COMMAND")
+  cmake_parse_arguments(PARSE_ARGV 0 arg COMMAND_EXPAND_LISTS "NAME;WORKING_DIRECTORY"
+    "OPTIONS;COMMAND;CONFIGURATIONS")
   if(NOT DEFINED arg_NAME OR NOT DEFINED arg_COMMAND OR DEFINED arg_UNPARSED_ARGUMENTS)
     message(FATAL_ERROR "usage: heddle_add_checked_test(NAME name [OPTIONS ...] COMMAND ...)")
   endif()
-  list(GET arg_COMMAND 0 program)
-  if(TARGET "${program}")
-    list(REMOVE_AT arg_COMMAND 0)
-    list(INSERT arg_COMMAND 0 "$<TARGET_FILE:${program}>")
-  endif()
-  add_test(NAME "${arg_NAME}" COMMAND Heddle::heddle check ${arg_OPTIONS} -- ${arg_COMMAND})
+  # The call is written out, since passing a list on would drop empty arguments and split others.
+  set(words "")
+  set(keyword "")
+  set(previous "")
+  math(EXPR last "${ARGC} - 1")
+  foreach(index RANGE ${last})
+    set(word "${ARGV${index}}")
+    if(word MATCHES "^(NAME|OPTIONS|COMMAND|WORKING_DIRECTORY|CONFIGURATIONS|COMMAND_EXPAND_LISTS)$")
+      set(keyword "${word}")
+    endif()
+    if(previous MATCHES "^COMMAND$" AND TARGET "${word}")
+      string(APPEND words " $<TARGET_FILE:${word}>")
+    elseif(word MATCHES "^COMMAND$")
+      string(APPEND words " COMMAND Heddle::heddle check \${arg_OPTIONS} --")
+    elseif(NOT keyword MATCHES "^OPTIONS$")
+      string(APPEND words " \"\${ARGV${index}}\"")
+    endif()
+    set(previous "${word}")
+  endforeach()
+  cmake_language(EVAL CODE "add_test(${words})")
 endfunction()

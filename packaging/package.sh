@@ -36,7 +36,8 @@ expose share/man/man1/heddle.1 share/man/man1/heddle.1
 expose share/bash-completion/completions/heddle share/bash-completion/completions/heddle
 expose share/zsh/site-functions/_heddle share/zsh/vendor-completions/_heddle
 expose share/cmake/heddle share/cmake/heddle
-expose lib/heddle/licences share/doc/heddle/licences
+expose share/doc/heddle share/doc/heddle
+ln --symbolic --relative $root$home/lib/heddle/licences $root$home/share/doc/heddle/licences
 # Not a conffile, which would outlive the driver that it names.
 echo $home/lib/libheddle-opencl.so >$root/etc/OpenCL/vendors/heddle.icd
 

@@ -20,6 +20,7 @@ files '*.sh' .ci/run | xargs -0 shellcheck || status=1
 "$tools/bin/ruff" check --quiet || status=1
 "$tools/bin/ruff" format --quiet --check || status=1
 files '*.py' ':!*.cfg.py' | xargs -0 "$tools/bin/mypy" || status=1
+files '*.md' | xargs -0 python3 scripts/check_links.py || status=1
 python3 scripts/check_layers.py src || status=1
 python3 scripts/tidy.py "$build" || status=1
 exit $status

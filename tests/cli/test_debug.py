@@ -9,7 +9,7 @@ import subprocess
 import unittest
 from pathlib import Path
 
-from workspace import BUILD, HEDDLE, Workspace
+from workspace import BUILD, CHECKOUT, HEDDLE, Workspace
 
 PROGRAMS = Path(__file__).parent / "debugged"
 DRIVER = ("--cc=-lcuda", "--cc=-lnvrtc", "strings.cu")
@@ -66,6 +66,16 @@ class Debugging(Workspace):
 
 
 class Cuda(Debugging):
+    def test_the_manuals_session(self) -> None:
+        shown = (CHECKOUT / "docs/debugging.md").read_text().split("```\n")[1]
+        start, *steps = shown.split("(gdb) ")
+        shutil.copytree(CHECKOUT / "examples", self.folder / "examples")
+        script = [
+            (command, "(?s:.*)".join(map(re.escape, answer)))
+            for command, *answer in map(str.splitlines, steps)
+        ]
+        self.session((start.split()[-1],), *script)
+
     def test_variables_of_one_thread(self) -> None:
         self.session(
             ("tour.cu", "two words"),

@@ -38,11 +38,29 @@ class Packages(Workspace):
                 "usr/bin/heddle",
                 "usr/share/bash-completion/completions/heddle",
                 "usr/share/cmake/heddle",
-                "usr/share/doc/heddle/licences",
+                "usr/share/doc/heddle",
                 "usr/share/man/man1/heddle.1",
                 "usr/share/zsh/vendor-completions/_heddle",
             ],
         )
+        documents = root / "usr/share/doc/heddle"
+        self.assertFalse(documents.resolve().is_relative_to(CHECKOUT))
+        self.assertNotEqual(list((documents / "licences").iterdir()), [])
+        self.assertIn(
+            f"are in {documents.resolve()}\n", self.output(root / "usr/bin/heddle", "--help")
+        )
+        # The contributors' pages may link to the sources.
+        pages = [
+            p for p in documents.rglob("*.md") if p.stem not in ("architecture", "development")
+        ]
+        self.output("python3", CHECKOUT / "scripts/check_links.py", *pages)
+        self.call("cp", "-r", documents / "examples", ".")
+        self.environment["PATH"] = f"{root}/usr/bin:{self.environment['PATH']}"
+        self.output("examples/effects/draw.sh", "--size", "16x16")
+        checked = self.call("heddle", "check", "examples/checking/reverse.cu", status=1)
+        self.assertIn("1 finding", checked.stderr)
+        self.assertIn(checked.stderr.splitlines()[0], (documents / "docs/checking.md").read_text())
+
         driver = (root / "etc/OpenCL/vendors/heddle.icd").read_text().strip()
         self.assertTrue((root / driver.removeprefix("/")).is_file())
 
@@ -63,7 +81,18 @@ class Manual(Workspace):
                 set(re.findall(r"--[\w-]+|HEDDLE_\w+", text)) - set(re.findall(r"[\w-]+", page)),
                 set(),
             )
+        self.assertNotIn(str(BUILD.resolve()), page)
         self.assertRegex(page, r"HEDDLE_NVIDIA_DRIVER\s+The")
+
+
+class Links(Workspace):
+    def test_the_linter_finds_a_missing_file_or_heading(self) -> None:
+        self.write("b.md", "# `heddle run`, again\n```\n# code\n```\n")
+        self.write("a.md", "[a](b.md#heddle-run-again) `t[i](x)`\n[b](b.md#code)\n[c](c.md)\n")
+        result = self.call("python3", CHECKOUT / "scripts/check_links.py", "a.md", status=1)
+        self.assertEqual(
+            result.stderr, "a.md:2: b.md has no heading for #code\na.md:3: there is no c.md\n"
+        )
 
 
 class Completion(Workspace):
@@ -142,6 +171,9 @@ class CMakeHelper(Workspace):
             add_test(NAME plain COMMAND leaky)
             heddle_add_checked_test(NAME strict COMMAND leaky)
             heddle_add_checked_test(NAME lenient OPTIONS --no-leaks COMMAND leaky argument)
+            heddle_add_checked_test(NAME words COMMAND printf <%s> "a;b" "" OPTIONS --no-leaks)
+            heddle_add_checked_test(NAME folder WORKING_DIRECTORY /usr COMMAND pwd)
+            heddle_add_check_target(none CTEST_OPTIONS -R absent)
             heddle_add_check_target(all-strict CTEST_OPTIONS -R plain)
             heddle_add_check_target(all-lenient OPTIONS --no-leaks CTEST_OPTIONS -R plain)
             """,
@@ -154,6 +186,10 @@ class CMakeHelper(Workspace):
         ctest = ["ctest", "--test-dir", "build", "--output-on-failure", "-R"]
         self.assertIn("failed out of 2", self.call(*ctest, "plain|lenient").stdout)
         self.assertIn("[leak]", self.call(*ctest, "strict", status=8).stdout)
+        shown = self.call(*ctest, "words|folder", "--verbose").stdout
+        self.assertIn("<a;b><>", shown)
+        self.assertIn(": /usr\n", shown.rpartition("Test timeout")[2])
+        self.call("cmake", "--build", "build", "--target", "none", status=1)
         self.call("cmake", "--build", "build", "--target", "all-lenient")
         result = self.call("cmake", "--build", "build", "--target", "all-strict", status=1)
         self.assertIn("leak", result.stderr)

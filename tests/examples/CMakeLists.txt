@@ -9,6 +9,12 @@ foreach(example IN LISTS examples)
   heddle_add_test(examples/${name}/checked COMMAND heddle check --engine vector ${example})
 endforeach()
 
+add_executable(example-histogram ${PROJECT_SOURCE_DIR}/examples/opencl/histogram.c)
+target_link_libraries(example-histogram PRIVATE OpenCL)
+set_target_properties(example-histogram PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+heddle_add_test(examples/opencl/histogram
+  COMMAND heddle check --engine vector $<TARGET_FILE:example-histogram>)
+
 foreach(name IN ITEMS heat scene)
   add_executable(example-${name} ${PROJECT_SOURCE_DIR}/examples/opengl/${name}.c)
   target_link_libraries(example-${name} PRIVATE EGL GL m)
