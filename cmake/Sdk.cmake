@@ -21,7 +21,7 @@ add_custom_target(heddle-sdk ALL DEPENDS ${sdk_files})
 # copy in the system's folders.
 foreach(header IN ITEMS
     cublasXt.h cudaGL.h cuda_occupancy.h cudnn.h cufftw.h cufile.h cupti.h
-    curand_mtgp32_host.h cusolverDn.h cusolverSp.h cusparse.h cusparse_v2.h nccl.h npp.h nppi.h npps.h
+    curand_mtgp32_host.h cusolverDn.h cusolverSp.h cusparse.h cusparse_v2.h npp.h nppi.h npps.h
     nvfunctional nvjpeg.h nvml.h)
   file(CONFIGURE OUTPUT ${PROJECT_BINARY_DIR}/${HEDDLE_CUDA_HOME}/unsupported/${header} CONTENT
     "#error \"unsupported: Heddle has no <${header}>; the program must do without it\"\n")

@@ -22,6 +22,7 @@ LIBRARIES = [
     ("cuBLAS and cuBLASLt", "libcublas.so", "cublas"),
     ("cuRAND", "libcurand.so", "curand"),
     ("cuFFT", "libcufft.so", "cufft"),
+    ("NCCL", "libnccl.so", "nccl"),
 ]
 
 INTRODUCTION = """\
@@ -49,7 +50,7 @@ def plain_name(symbol: str) -> str:
 def exported_functions(library: Path) -> set[str]:
     listing = ["llvm-nm-22", "--dynamic", "--defined-only", "--just-symbol-name", str(library)]
     symbols = subprocess.run(listing, check=True, capture_output=True, text=True).stdout.split()
-    return {plain_name(symbol) for symbol in symbols if symbol.startswith(("cu", "nv"))}
+    return {plain_name(symbol) for symbol in symbols if symbol.startswith(("cu", "nv", "nccl"))}
 
 
 def refused_functions(folder: str) -> set[str]:

@@ -194,8 +194,9 @@ BuiltProgram Builder::buildProgram() {
   trackFiles = true;
   options.output = scratchFile("program");
   // Including a library's header is enough.
-  const Words inputs = compileSources() + Words{"-Wl,--push-state,--as-needed,--library=cublas,"
-                                                "--library=cufft,--library=curand,--pop-state"};
+  const Words inputs =
+      compileSources() + Words{"-Wl,--push-state,--as-needed,--library=cublas,"
+                               "--library=cufft,--library=curand,--library=nccl,--pop-state"};
   // The system's own libraries are large, so the linker is asked only if the user added some.
   if (!std::ranges::all_of(options.inputs, &Input::isSource)) {
     std::string rules = scratchFile("link.d");

@@ -23,7 +23,7 @@ namespace {
 constexpr auto runtimeLibraries =
     std::to_array<std::string_view>({"cudart", "cudadevrt", "culibos"});
 /// NVIDIA's, and no part of its toolkit. Heddle's lib64 has a file for each that is.
-constexpr auto separateLibraries = std::to_array<std::string_view>({"cudnn", "nccl"});
+constexpr auto separateLibraries = std::to_array<std::string_view>({"cudnn"});
 
 bool isInLib64(const std::string &name, std::string_view extension) {
   std::error_code absent;
