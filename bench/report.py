@@ -58,6 +58,7 @@ class Report:
     dispatches: dict[str, SceneResult] = field(default_factory=dict)
     scenes: dict[str, SceneResult] = field(default_factory=dict)
     hd4000: dict[str, SceneResult] = field(default_factory=dict)  # Its peer is our own engine.
+    halo_seconds: dict[str, tuple[float, float]] = field(default_factory=dict)  # 1 and 2 ranks.
     clblast: list[Result] = field(default_factory=list)
     clpeak: dict[str, dict[str, float]] = field(default_factory=dict)  # By row, then by team.
 

@@ -20,6 +20,7 @@ import dispatches
 import growth
 import hd4000
 import outside
+import ranks
 import scenes
 import starts
 import suite
@@ -33,6 +34,7 @@ OTHER_PARTS = {
     "dispatches": dispatches.measure,
     "scenes": scenes.measure,
     "hd4000": hd4000.measure,
+    "ranks": ranks.measure,
     "starts": starts.measure,
     "data": growth.measure_data,
     "compile": growth.measure_compiling,
