@@ -54,6 +54,13 @@ struct Properties {
   unsigned maxBlocksPerMultiprocessor = 0;
   unsigned registersPerMultiprocessor = 0;
   std::size_t sharedBytesPerMultiprocessor = 0;
+
+  /// For one of several devices that are alike.
+  [[nodiscard]] std::array<std::uint8_t, 16> uuidOf(unsigned slot) const {
+    std::array own = uuid;
+    own[0] ^= slot;
+    return own;
+  }
 };
 
 enum class Limit : std::uint8_t {
@@ -103,8 +110,11 @@ public:
 
 /// The process's devices, as its settings describe them. They are made on the first call, cheaply,
 /// and are never destroyed, so exit handlers may use them. Throws heddle::Error for a bad setting.
+///
+/// They are peers. Each has its own memory, modules and fault, and Memory::find knows only its own;
+/// but they share the workers and one address space, and their queues may wait for each other.
 [[nodiscard]] std::span<Device *const> devices();
-/// A further instance of the first of them, for an API that must not share its faults and resets.
+/// A device like them and apart from them, for an API that must not share its faults and resets.
 [[nodiscard]] Device &separateDevice();
 
 } // namespace heddle::device

@@ -13,24 +13,28 @@
 namespace heddle::device {
 namespace {
 
-template <unsigned instance>
-cpu::CpuDevice &cpuDevice() {
-  static cpu::CpuDevice *const device = [] {
-    Settings settings = Settings::fromEnvironment();
-    const models::Model &model = *new models::Model(models::load(settings.gpu));
-    const Properties properties = cpu::propertiesOf(model, settings.threads);
-    settings.threads = properties.workers;
-    auto *made = new cpu::CpuDevice(settings, properties, cpu::makeCachingLoader(settings));
-    std::atexit([] { cpuDevice<instance>().settle(); });
-    return made;
-  }();
-  return *device;
+std::vector<Device *> makeCpuDevices(Api api) {
+  Settings settings = Settings::fromEnvironment();
+  const models::Model &model = *new models::Model(models::load(settings.gpu));
+  // The other APIs hide where memory lies, so their devices can be views of one.
+  const unsigned count = api == Api::Cuda ? settings.gpus : 1;
+  const Properties properties = cpu::propertiesOf(model, settings.threads, count);
+  settings.threads = properties.workers;
+  std::vector<Device *> made;
+  for (cpu::CpuDevice *peer = nullptr; made.size() < count;) {
+    peer = new cpu::CpuDevice(settings, properties, cpu::makeCachingLoader(settings), peer);
+    on_exit([](int, void *device) { static_cast<cpu::CpuDevice *>(device)->settle(); }, peer);
+    made.push_back(peer);
+  }
+  return made;
 }
 
-template <unsigned instance>
-Device *open(Api api) {
-  Device *gpu = nvidia::openIfChosen(api);
-  return gpu != nullptr ? gpu : withTool(cpuDevice<instance>(), api);
+const std::vector<Device *> &open(Api api) {
+  if (Device *gpu = nvidia::openIfChosen(api))
+    return *new std::vector{gpu};
+  auto &peers = *new std::vector(makeCpuDevices(api));
+  addTool(peers, api);
+  return peers;
 }
 
 } // namespace
@@ -44,17 +48,17 @@ void filterFaults(FaultFilter filter) {
 }
 
 std::span<Device *const> devices() {
-  static const std::array<Device *, 1> all{open<0>(Api::Cuda)};
+  static const std::span<Device *const> all = open(Api::Cuda);
   return all;
 }
 
 Device &separateDevice() {
-  static Device *const device = open<1>(Api::OpenCl);
+  static Device *const device = open(Api::OpenCl).front();
   return *device;
 }
 
 Device &graphicsDevice() {
-  static Device *const device = open<2>(Api::Vulkan);
+  static Device *const device = open(Api::Vulkan).front();
   return *device;
 }
 

@@ -24,10 +24,12 @@ protected:
   ~Kernel() = default;
 };
 
-/// Storage of the host that serves as a managed variable. Loading writes the first value there.
+/// Storage from outside that serves as a managed variable. Loading writes the first value there.
 struct HostVariable {
   std::string_view name;
   void *address = nullptr;
+  /// It is the same module's on a peer, which gives it its value and makes it known.
+  bool isBorrowed = false;
 };
 
 /// Launches in flight keep their module alive, so its owner may drop it at any time.

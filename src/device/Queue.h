@@ -178,7 +178,7 @@ public:
   submit(std::span<const Work> work, std::span<const std::shared_ptr<Batch>> needed) = 0;
 
   [[nodiscard]] virtual std::shared_ptr<Event> signal() = 0;
-  /// Later commands wait for `event`, which is this device's.
+  /// Later commands wait for `event`, which is this device's or a peer's.
   virtual void waitFor(const Event &event) = 0;
   /// Later commands wait for those that `other` holds now. Nearly free when it is idle.
   virtual void waitFor(const Queue &other) = 0;

@@ -21,9 +21,9 @@ Listener *listenerFrom(const char *entryName) noexcept {
 
 } // namespace
 
-Device *withTool(Device &device, Api api) {
-  const auto wrap = toolEntry<decltype(heddleWrapDevice)>("heddleWrapDevice");
-  return wrap != nullptr ? wrap(device, api) : &device;
+void addTool(std::span<Device *> peers, Api api) {
+  if (const auto wrap = toolEntry<decltype(heddleWrapDevices)>("heddleWrapDevices"))
+    wrap(peers, api);
 }
 
 ErrorListener *errorListener() noexcept {

@@ -11,8 +11,8 @@ namespace heddle::device {
 /// Whom a device serves.
 enum class Api : std::uint8_t { Cuda, OpenCl, Vulkan };
 
-/// Puts the tool that the user has asked for, if any, around `device`.
-[[nodiscard]] Device *withTool(Device &device, Api api);
+/// Puts the tool that the user has asked for, if any, around each of `peers`.
+void addTool(std::span<Device *> peers, Api api);
 
 /// Is given the address and the ucontext_t of a segmentation fault outside kernels, in the signal
 /// handler. Returns whether the instruction is to run again; if not, the program gets the signal.
@@ -23,9 +23,10 @@ void filterFaults(FaultFilter filter);
 
 } // namespace heddle::device
 
-/// A tool's entry. It returns the device that the APIs are to use, which is never destroyed.
-extern "C" heddle::device::Device *heddleWrapDevice(heddle::device::Device &device,
-                                                    heddle::device::Api api);
+/// A tool's entry. It replaces each device with the one that the APIs are to use, which is never
+/// destroyed.
+extern "C" void heddleWrapDevices(std::span<heddle::device::Device *> peers,
+                                  heddle::device::Api api);
 
 // It may lack these, or they may return null. Each is called once.
 extern "C" heddle::device::ErrorListener *heddleErrorListener();

@@ -20,6 +20,7 @@ namespace {
 using Complaint = std::optional<std::string>;
 
 constexpr unsigned maxThreads = 4096;
+constexpr unsigned maxGpus = 64;
 
 // In the order of the enumerators.
 constexpr std::array<std::string_view, 3> engineNames{"auto", "vector", "reference"};
@@ -36,11 +37,19 @@ Complaint parseChoice(Choice &choice, std::span<const std::string_view> names,
   return std::nullopt;
 }
 
-Complaint parseThreads(Settings &settings, std::string_view value) {
-  settings.threads = parseInteger<unsigned>(value).value_or(0);
-  if (settings.threads == 0 || settings.threads > maxThreads)
-    return fmt::format("'{}' is not a number from 1 to {}", value, maxThreads);
+Complaint parseCount(unsigned &count, unsigned most, std::string_view value) {
+  count = parseInteger<unsigned>(value).value_or(0);
+  if (count == 0 || count > most)
+    return fmt::format("'{}' is not a number from 1 to {}", value, most);
   return std::nullopt;
+}
+
+Complaint parseThreads(Settings &settings, std::string_view value) {
+  return parseCount(settings.threads, maxThreads, value);
+}
+
+Complaint parseGpus(Settings &settings, std::string_view value) {
+  return parseCount(settings.gpus, maxGpus, value);
 }
 
 Complaint parseDevice(Settings &settings, std::string_view value) {
@@ -154,6 +163,8 @@ constexpr auto definitions = std::to_array<SettingDefinition>({
      parseSeed},
     {"HEDDLE_GPU", "--gpu", "MODEL",
      "The GPU whose properties and limits hold: a name from `heddle devices`, or a file", parseGpu},
+    {"HEDDLE_GPUS", "--gpus", "N", "How many devices the program sees; they share the workers",
+     parseGpus},
     {"HEDDLE_DEVICE", "--device", "DEVICE", "Where kernels run: cpu, or nvidia for a real GPU",
      parseDevice},
     {"HEDDLE_EXPLAIN", "--explain", nullptr,

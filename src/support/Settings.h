@@ -30,7 +30,8 @@ enum class Hardware : std::uint8_t { Cpu, Nvidia };
 struct Settings {
   Hardware device = Hardware::Cpu;
   std::filesystem::path nvidiaDriver; ///< Absolute, or empty for the machine's own.
-  unsigned threads = 1;               ///< The number of workers.
+  unsigned threads = 1;               ///< The number of workers, which the devices share.
+  unsigned gpus = 1;                  ///< The number of devices.
   Engine engine = Engine::Auto;
   Isa isa = Isa::Native; ///< One that this CPU has.
   std::optional<std::uint64_t> seed;

@@ -1,6 +1,7 @@
 // Making contexts, and each thread's stack of them.
 
 #include "api/cuda/Entry.h"
+#include "api/cudacore/Peers.h"
 
 using namespace heddle::cuda;
 
@@ -173,20 +174,17 @@ CUresult cuCtxGetApiVersion(CUcontext context, unsigned *version) {
   });
 }
 
-// A device's contexts share one address space, so they cannot be peers. Nor is any device
-// another's.
-
 CUresult cuCtxEnablePeerAccess(CUcontext peerContext, unsigned flags) {
   return driver::inContext([&](Context &context) {
     require(flags == 0 && &Context::find(peerContext) != &context);
-    throw Refusal{cudaErrorPeerAccessUnsupported};
+    enablePeerAccess(context, Context::find(peerContext));
   });
 }
 
 CUresult cuCtxDisablePeerAccess(CUcontext peerContext) {
   return driver::inContext([&](Context &context) {
     require(&Context::find(peerContext) != &context);
-    throw Refusal{cudaErrorPeerAccessNotEnabled};
+    disablePeerAccess(context, Context::find(peerContext));
   });
 }
 

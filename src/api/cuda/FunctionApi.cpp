@@ -20,6 +20,18 @@ CUresult onDevice(CUdevice device, const Call &call) {
   return result;
 }
 
+template <typename Call>
+CUresult onHomeOf(CUkernel kernel, const Call &call) {
+  CUdevice home = 0;
+  const CUresult result = driver::entry([&] {
+    const auto function = FunctionTable::instance().tryFind(functionOf(kernel));
+    for (const Context *primary : Context::all())
+      if (function && function->device == &primary->device)
+        home = primary->ordinal;
+  });
+  return result != CUDA_SUCCESS ? result : onDevice(home, call);
+}
+
 int attributeOf(const cudaFuncAttributes &all, int attribute) {
   switch (attribute) {
   case CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
@@ -121,8 +133,9 @@ CUresult cuOccupancyMaxPotentialBlockSizeWithFlags(int *minGridSize, int *blockS
 }
 
 CUresult cuKernelGetFunction(CUfunction *function, CUkernel kernel) {
-  return driver::inContext([&](Context &) {
-    required(function) = FunctionTable::instance().find(functionOf(kernel))->handle();
+  return driver::inContext([&](Context &context) {
+    const auto any = FunctionTable::instance().find(functionOf(kernel));
+    required(function) = context.modules.function(any->handle())->handle();
   });
 }
 
@@ -131,11 +144,12 @@ CUresult cuKernelGetLibrary(CUlibrary *library, CUkernel kernel) {
 }
 
 CUresult cuKernelGetName(const char **name, CUkernel kernel) {
-  return onDevice(0, [&] { return cuFuncGetName(name, functionOf(kernel)); });
+  return onHomeOf(kernel, [&] { return cuFuncGetName(name, functionOf(kernel)); });
 }
 
 CUresult cuKernelGetParamInfo(CUkernel kernel, size_t index, size_t *offset, size_t *size) {
-  return onDevice(0, [&] { return cuFuncGetParamInfo(functionOf(kernel), index, offset, size); });
+  return onHomeOf(kernel,
+                  [&] { return cuFuncGetParamInfo(functionOf(kernel), index, offset, size); });
 }
 
 CUresult cuKernelGetAttribute(int *value, CUfunction_attribute attribute, CUkernel kernel,

@@ -13,7 +13,7 @@ using namespace heddle::cuda;
 
 namespace {
 
-/// A device's contexts share all that a node refers to, so any will do that exists.
+/// Copies and memory operations reach every device, so any context will do that exists.
 void requireContext(CUcontext handle) {
   if (handle != nullptr)
     std::ignore = Context::find(handle);
@@ -42,9 +42,9 @@ Work driversWork(Context &context, const CUDA_MEMSET_NODE_PARAMS &parameters) {
   return workOf(context, twinCast<cudaMemsetParams>(parameters));
 }
 
-Work driversWork(Context &context, const CUDA_BATCH_MEM_OP_NODE_PARAMS &parameters) {
+Work driversWork(Context & /*context*/, const CUDA_BATCH_MEM_OP_NODE_PARAMS &parameters) {
   requireContext(parameters.ctx);
-  return driver::memoryWorkOf(context, parameters.paramArray, parameters.count, parameters.flags);
+  return driver::memoryWorkOf(parameters.paramArray, parameters.count, parameters.flags);
 }
 
 template <typename Target, typename Parameters>

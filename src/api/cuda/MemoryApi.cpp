@@ -2,6 +2,7 @@
 
 #include "api/cuda/Entry.h"
 #include "api/cudacore/Allocation.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Pools.h"
 
 #include <cstring>
@@ -12,11 +13,8 @@ using device::MemoryKind;
 
 namespace {
 
-/// Pointers are asked about with no current context, too.
-Context &anyContext() { return Context::bound() != nullptr ? Context::current() : Context::of(0); }
-
 device::Allocation allocationAt(CUdeviceptr pointer, cudaError_t error = cudaErrorInvalidValue) {
-  const auto allocation = anyContext().device.memory().find(pointerOf(pointer));
+  const auto allocation = findMemory(pointerOf(pointer));
   if (!allocation)
     throw Refusal{error};
   return *allocation;
@@ -25,9 +23,12 @@ device::Allocation allocationAt(CUdeviceptr pointer, cudaError_t error = cudaErr
 /// Of a pointer that CUDA does not know, every attribute is zero, and the device is invalid.
 void writeAttribute(void *data, int attribute, CUdeviceptr pointer) {
   require(data != nullptr);
-  Context &context = anyContext();
-  const auto found = context.device.memory().find(pointerOf(pointer));
-  const device::Allocation allocation = found.value_or(device::Allocation{});
+  const auto found = findMemory(pointerOf(pointer));
+  const Located allocation = found.value_or(Located{{}, &Context::of(0)});
+  // What has no origin belongs to all the device's contexts, and so to the current one.
+  Context *const bound = Context::bound();
+  Context &context =
+      bound != nullptr && &bound->primary == allocation.home ? *bound : *allocation.home;
   const Context::Origin origin =
       context.originOf(allocation).value_or(Context::Origin{&context, addressOf(allocation.base)});
   const auto write = [&]<typename T>(T value, T otherwise = {}) {

@@ -49,19 +49,19 @@ CUresult operate(CUstream stream, CUstreamBatchMemOpType type, CUdeviceptr addre
 
 } // namespace
 
-MemoryWork driver::memoryWorkOf(Context &context, const CUstreamBatchMemOpParams *operations,
-                                unsigned count, unsigned flags) {
+MemoryWork driver::memoryWorkOf(const CUstreamBatchMemOpParams *operations, unsigned count,
+                                unsigned flags) {
   require(operations != nullptr && count != 0 && count <= maxOperations && flags == 0);
   MemoryWork work{{}, std::vector(operations, operations + count)};
   for (const CUstreamBatchMemOpParams &given : std::span(operations, count))
-    work.operations.emplace_back(operationOf(given)).validate(context.device.memory());
+    work.operations.emplace_back(operationOf(given)).validate();
   return work;
 }
 
 CUresult cuStreamBatchMemOp_v2(CUstream stream, unsigned count,
                                CUstreamBatchMemOpParams *operations, unsigned flags) {
   return driver::inStream(stream, [&](Stream &found) {
-    MemoryWork work = driver::memoryWorkOf(found.context, operations, count, flags);
+    MemoryWork work = driver::memoryWorkOf(operations, count, flags);
     if (Recorder *recorder = found.recorder)
       return recorder->add(std::move(work));
     for (const MemoryOperation &operation : work.operations)

@@ -7,7 +7,7 @@
 
 namespace heddle::cuda::driver {
 
-[[nodiscard]] MemoryWork memoryWorkOf(Context &context, const CUstreamBatchMemOpParams *operations,
-                                      unsigned count, unsigned flags);
+[[nodiscard]] MemoryWork memoryWorkOf(const CUstreamBatchMemOpParams *operations, unsigned count,
+                                      unsigned flags);
 
 } // namespace heddle::cuda::driver

@@ -31,7 +31,7 @@ CUlibrary libraryOf(CUmodule module) { return reinterpret_cast<CUlibrary>(module
 void load(Context &context, CUmodule *module, std::string_view code, const JitOptions &options) {
   require(module != nullptr);
   *module = ModuleTable::instance().add(std::make_shared<ContextModule>(
-      context, std::make_shared<Library>(context.device, code, options)));
+      context, std::make_shared<Library>(context.device, code, options, Library::Scope::Device)));
 }
 
 } // namespace

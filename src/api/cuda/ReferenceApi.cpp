@@ -49,7 +49,8 @@ Handle referenceTo(CUmodule handle, const char *name, Variable::Space space) {
   auto &table = HandleTable<Handle, Reference>::instance();
 
   require(name != nullptr);
-  const auto module = LibraryTable::instance().find(twinCast<CUlibrary>(handle))->module;
+  const auto library = LibraryTable::instance().find(twinCast<CUlibrary>(handle));
+  const auto module = library->on(library->home).module;
   require(std::ranges::any_of(module->description().variables,
                               [&](const Variable &variable) {
                                 return variable.space == space && variable.name == name;

@@ -2,6 +2,7 @@
 
 #include "api/cuda/Entry.h"
 #include "api/cudacore/Allocation.h"
+#include "api/cudacore/Mappings.h"
 #include "api/cudacore/Pools.h"
 
 using namespace heddle;
@@ -77,7 +78,7 @@ private:
 /// The address space is the process's, so these calls need no current context.
 template <typename Body>
 CUresult inAddressSpace(const Body &body) {
-  return driver::entry([&] { body(Context::of(0).device.virtualMemory()); });
+  return driver::entry([&] { body(Mappings::space()); });
 }
 
 std::span<std::byte> rangeOf(CUdeviceptr address, std::size_t size) {
@@ -91,6 +92,15 @@ device::MemoryKind kindOf(const CUmemLocation &location) {
 device::MemoryKind kindOf(const CUmemAllocationProp &properties) {
   require(valueOf(properties.type) == CU_MEM_ALLOCATION_TYPE_PINNED);
   return kindOf(properties.location);
+}
+
+Mappings::Place placeOf(const CUmemLocation &location) {
+  return kindOf(location) == device::MemoryKind::Device ? location.id : cudaCpuDeviceId;
+}
+
+/// The device that the memory counts against.
+Context &homeOf(const CUmemAllocationProp &properties) {
+  return Context::of(std::max(placeOf(properties.location), 0));
 }
 
 const cudaMemAllocationHandleType &twinOf(const CUmemAllocationHandleType &type) {
@@ -137,7 +147,7 @@ CUresult cuMemAddressFree(CUdeviceptr ptr, size_t size) {
 
 CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
                      const CUmemAllocationProp *prop, unsigned long long flags) {
-  return inAddressSpace([&](device::VirtualMemory &space) {
+  return inAddressSpace([&](device::VirtualMemory &) {
     require(handle != nullptr && flags == 0);
     const device::MemoryKind kind = kindOf(required(prop));
     const bool canExport = isDescriptor(prop->requestedHandleTypes);
@@ -146,8 +156,10 @@ CUresult cuMemCreate(CUmemGenericAllocationHandle *handle, size_t size,
     CUmemAllocationProp granted = *prop;
     granted.allocFlags.compressionType = CU_MEM_ALLOCATION_COMP_NONE;
     granted.allocFlags.gpuDirectRDMACapable = 0;
-    withMemory(Context::of(0), [&] {
-      *handle = Allocations::instance().add(space.createPages(size, kind, canExport), granted);
+    Context &home = homeOf(*prop);
+    withMemory(home, [&] {
+      *handle = Allocations::instance().add(
+          home.device.virtualMemory().createPages(size, kind, canExport), granted);
     });
   });
 }
@@ -172,39 +184,33 @@ CUresult cuMemGetAllocationPropertiesFromHandle(CUmemAllocationProp *prop,
 
 CUresult cuMemMap(CUdeviceptr ptr, size_t size, size_t offset, CUmemGenericAllocationHandle handle,
                   unsigned long long flags) {
-  return inAddressSpace([&](device::VirtualMemory &space) {
+  return inAddressSpace([&](device::VirtualMemory &) {
     require(flags == 0);
-    space.map(rangeOf(ptr, size), Allocations::instance().pagesOf(handle), offset);
+    Allocations &allocations = Allocations::instance();
+    Mappings::instance().map(rangeOf(ptr, size), allocations.pagesOf(handle), offset,
+                             homeOf(allocations.propertiesOf(handle)).ordinal);
   });
 }
 
 CUresult cuMemUnmap(CUdeviceptr ptr, size_t size) {
-  return inAddressSpace([&](device::VirtualMemory &space) {
-    // A queued copy that met the hole would take the process with it.
-    drain(Context::of(0).device);
-    space.unmap(rangeOf(ptr, size));
-  });
+  return inAddressSpace(
+      [&](device::VirtualMemory &) { Mappings::instance().unmap(rangeOf(ptr, size)); });
 }
 
 CUresult cuMemSetAccess(CUdeviceptr ptr, size_t size, const CUmemAccessDesc *descs, size_t count) {
-  return inAddressSpace([&](device::VirtualMemory &space) {
+  return inAddressSpace([&](device::VirtualMemory &) {
     require(descs != nullptr && count != 0);
-    // The host and the device have one page table, which allows what either may do.
-    Access access = Access::None;
-    for (const CUmemAccessDesc &description : std::span(descs, count)) {
-      std::ignore = kindOf(description.location);
-      access = std::max(access, accessOf(description.flags));
-    }
-    if (access != Access::ReadWrite)
-      drain(Context::of(0).device);
-    space.protect(rangeOf(ptr, size), access);
+    std::map<Mappings::Place, Access> access;
+    for (const CUmemAccessDesc &description : std::span(descs, count))
+      access[placeOf(description.location)] = accessOf(description.flags);
+    Mappings::instance().setAccess(rangeOf(ptr, size), access);
   });
 }
 
 CUresult cuMemGetAccess(unsigned long long *flags, const CUmemLocation *location, CUdeviceptr ptr) {
-  return inAddressSpace([&](device::VirtualMemory &space) {
-    std::ignore = kindOf(required(location));
-    const Access access = space.viewAt(pointerOf(ptr)).access;
+  return inAddressSpace([&](device::VirtualMemory &) {
+    const Access access =
+        Mappings::instance().accessAt(pointerOf(ptr), placeOf(required(location)));
     required(flags) = access == Access::ReadWrite ? CU_MEM_ACCESS_FLAGS_PROT_READWRITE
                       : access == Access::Read    ? CU_MEM_ACCESS_FLAGS_PROT_READ
                                                   : CU_MEM_ACCESS_FLAGS_PROT_NONE;
@@ -227,6 +233,7 @@ CUresult cuMemImportFromShareableHandle(CUmemGenericAllocationHandle *handle, vo
     properties.type = CU_MEM_ALLOCATION_TYPE_PINNED;
     properties.requestedHandleTypes = type;
     properties.location.type = CU_MEM_LOCATION_TYPE_DEVICE;
+    properties.location.id = Context::bound() != nullptr ? Context::bound()->ordinal : 0;
     *handle = Allocations::instance().add(space.importPages(descriptorOf(shareable)), properties);
   });
 }

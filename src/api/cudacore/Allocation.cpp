@@ -3,6 +3,7 @@
 #include "api/cudacore/Capture.h"
 #include "api/cudacore/Imports.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Pools.h"
 
 #include <algorithm>
@@ -51,11 +52,14 @@ void withMemory(Context &context, const std::function<void()> &attempt) {
 
 namespace {
 
-void releaseOrRefuse(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
-                     Stream *stream) {
-  const bool isPooled = context.pools.ownerOf(base) != nullptr;
-  const auto allocation = context.device.memory().find(base);
-  require(allocation && allocation->base == base && !allocation->isVariable &&
+void releaseOrRefuse(void *base, std::initializer_list<MemoryKind> kinds, Stream *stream) {
+  const std::optional<Located> allocation = findMemory(base);
+  if (!allocation)
+    throw Refusal{cudaErrorInvalidValue};
+  Context &context = *allocation->home;
+  const std::shared_ptr<Pool> pool = context.pools.ownerOf(base);
+  const bool isPooled = pool != nullptr;
+  require(allocation->base == base && !allocation->isVariable &&
           (isPooled || std::ranges::count(kinds, allocation->kind) != 0));
   if (stream == nullptr)
     requireUnsafeCallsAllowed();
@@ -63,12 +67,16 @@ void releaseOrRefuse(Context &context, void *base, std::initializer_list<MemoryK
     if (device::Witness *witness = context.device.witness())
       witness->freeIn(stream != nullptr ? &stream->next() : nullptr, base);
   };
+  const auto awaitUsers = [&](DeviceSet granted) {
+    context.device.finish();
+    awaitVisitors(context, allocation->kind != MemoryKind::Device ? everyDevice : granted);
+  };
   const auto complete = [&](const auto &function) {
     if (stream != nullptr) {
       tellWitness();
       return stream->next().call([function](device::Status) { entry(function); });
     }
-    context.device.finish();
+    awaitUsers(0);
     function();
   };
 
@@ -79,7 +87,7 @@ void releaseOrRefuse(Context &context, void *base, std::initializer_list<MemoryK
   const std::shared_ptr<GraphBuffer> buffer = isPooled ? nullptr : context.graphMemory.find(base);
   require(isPooled || buffer);
   if (stream == nullptr)
-    context.device.finish();
+    awaitUsers((isPooled ? pool->grant : buffer->grant)->devices);
   // A second free is refused below, and the witness has heard of the first.
   tellWitness();
   if (isPooled)
@@ -93,7 +101,7 @@ void releaseOrRefuse(Context &context, void *base, std::initializer_list<MemoryK
 void release(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
              Stream *stream) {
   try {
-    releaseOrRefuse(context, base, kinds, stream);
+    releaseOrRefuse(base, kinds, stream);
   } catch (const Refusal &) {
     if (device::Witness *witness = context.device.witness())
       witness->refuseFree(base);

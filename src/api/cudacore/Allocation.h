@@ -17,8 +17,8 @@ std::size_t allocatePitched(Context &context, void **result, const cudaExtent &e
 /// as a GPU would, and calls it again.
 void withMemory(Context &context, const std::function<void()> &attempt);
 
-/// Frees what begins at `base` and is of one of `kinds`, whichever call allocated it. With no
-/// stream it waits first, because any command in flight may be using the memory.
+/// Frees what begins at `base` and is of one of `kinds`, whichever call and device
+/// allocated it. With no stream it waits first, because any command in flight may be using it.
 void release(Context &context, void *base, std::initializer_list<device::MemoryKind> kinds,
              Stream *stream);
 

@@ -3,6 +3,7 @@
 #include "api/cudacore/Allocation.h"
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Pools.h"
 #include "api/cudacore/Twins.h"
 #include "models/Model.h"
@@ -23,8 +24,8 @@ cudaError_t releaseNow(void *base, std::initializer_list<MemoryKind> kinds) {
   });
 }
 
-device::Allocation pinnedAllocation(Context &context, const void *address) {
-  const auto allocation = context.device.memory().find(address);
+Located pinnedAllocation(const void *address) {
+  const auto allocation = findMemory(address);
   require(allocation &&
           (allocation->kind == MemoryKind::Pinned || allocation->kind == MemoryKind::Registered));
   return *allocation;
@@ -72,8 +73,11 @@ cudaError_t twin::cudaHostRegister(void *ptr, size_t size, unsigned flags) {
   return inContext([&](Context &context) {
     requireFlags(flags, cudaHostRegisterPortable | cudaHostRegisterMapped |
                             cudaHostRegisterIoMemory | cudaHostRegisterReadOnly);
-    require(ptr != nullptr && size != 0 && !context.device.memory().reserves(ptr) &&
+    require(ptr != nullptr && size != 0 && !isReserved(ptr) &&
             fits(reinterpret_cast<std::uintptr_t>(ptr), size, UINTPTR_MAX));
+    // The device knows only its own ranges, and all of them are every device's.
+    require(!findMemory(ptr) && !findMemory(static_cast<std::byte *>(ptr) + size - 1),
+            cudaErrorHostMemoryAlreadyRegistered);
     context.registerHost(ptr, size, flags & (cudaHostRegisterPortable | cudaHostRegisterMapped));
   });
 }
@@ -81,23 +85,26 @@ cudaError_t twin::cudaHostRegister(void *ptr, size_t size, unsigned flags) {
 cudaError_t twin::cudaHostUnregister(void *ptr) {
   return inContext([&](Context &context) {
     require(ptr != nullptr);
-    context.device.finish();
-    context.unregisterHost(ptr);
+    const auto range = findMemory(ptr);
+    Context &home = range ? *range->home : context;
+    home.device.finish();
+    awaitVisitors(home, everyDevice);
+    home.unregisterHost(ptr);
   });
 }
 
 cudaError_t twin::cudaHostGetDevicePointer(void **devPtr, void *hostPtr, unsigned flags) {
-  return inContext([&](Context &context) {
-    const auto allocation = context.device.memory().find(hostPtr);
+  return inContext([&](Context &) {
+    const auto allocation = findMemory(hostPtr);
     require(flags == 0 && allocation && allocation->kind != MemoryKind::Device);
     required(devPtr) = hostPtr;
   });
 }
 
 cudaError_t twin::cudaHostGetFlags(unsigned *flags, void *hostPtr) {
-  return inContext([&](Context &context) {
+  return inContext([&](Context &) {
     // With unified addressing, all pinned memory is mapped.
-    required(flags) = pinnedAllocation(context, hostPtr).flags | cudaHostAllocMapped;
+    required(flags) = pinnedAllocation(hostPtr).flags | cudaHostAllocMapped;
   });
 }
 

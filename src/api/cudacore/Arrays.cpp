@@ -3,6 +3,7 @@
 #include "api/cudacore/Context.h"
 #include "api/cudacore/ImageLimits.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Twins.h"
 
 #include <algorithm>
@@ -58,6 +59,7 @@ void release(const Array &array, const auto &forget) {
   require(allocation.has_value(), cudaErrorInvalidResourceHandle);
   context.release(*allocation, [&](const auto &complete) {
     context.device.finish();
+    awaitVisitors(context);
     forget();
     complete();
   });

@@ -30,7 +30,8 @@ struct Bindings {
 
   std::atomic<bool> isInUse = false;
   std::mutex mutex;
-  std::map<const textureReference *, Binding> textures;
+  /// By the device too, since each has its own copy of the variable.
+  std::map<std::pair<int, const textureReference *>, Binding> textures;
 };
 
 cudaTextureDesc settingsOf(const textureReference &texture) {
@@ -68,12 +69,12 @@ void bindTexture(Context &context, const textureReference *texture,
   const std::scoped_lock lock(bindings.mutex);
   if (!resource) {
     publish(*module, name, nullptr);
-    bindings.textures.erase(texture);
+    bindings.textures.erase({context.ordinal, texture});
     return;
   }
   Binding binding{&context, context.id, module, std::string(name), *resource, offset, *texture};
   publish(binding, *module);
-  bindings.textures.insert_or_assign(texture, std::move(binding));
+  bindings.textures.insert_or_assign({context.ordinal, texture}, std::move(binding));
   bindings.isInUse = true;
 }
 
@@ -87,7 +88,7 @@ std::size_t alignmentOffsetOf(Context &context, const textureReference *texture)
   static_cast<void>(context.modules.homeOf(texture, cudaErrorInvalidTexture));
   Bindings &bindings = Bindings::instance();
   const std::scoped_lock lock(bindings.mutex);
-  const auto found = bindings.textures.find(texture);
+  const auto found = bindings.textures.find({context.ordinal, texture});
   require(found != bindings.textures.end() && found->second.isCurrent(),
           cudaErrorInvalidTextureBinding);
   return found->second.offset;
@@ -98,7 +99,8 @@ void refreshTextures(const device::LoadedModule &module) {
   if (!bindings.isInUse)
     return;
   const std::scoped_lock lock(bindings.mutex);
-  for (auto &[texture, binding] : bindings.textures) {
+  for (auto &[key, binding] : bindings.textures) {
+    const textureReference *texture = key.second;
     const auto home = binding.module.lock();
     if (home.get() != &module || !binding.isCurrent())
       continue;

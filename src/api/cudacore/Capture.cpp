@@ -22,7 +22,7 @@ std::vector<std::shared_ptr<Capture>> &underWay() {
 void join(const std::shared_ptr<Capture> &capture, const std::shared_ptr<Stream> &stream,
           Frontier frontier) {
   if (!stream->ownRecorder)
-    stream->ownRecorder = std::make_shared<Recorder>();
+    stream->ownRecorder = std::make_shared<Recorder>(stream->context.device);
   capture->streams.push_back(stream);
   stream->ownRecorder->capture = capture;
   stream->ownRecorder->frontier = std::move(frontier);
@@ -113,8 +113,9 @@ void Recorder::add(Work work) {
 void Recorder::add(const std::function<Node &(Graph &, std::span<const Dependency>)> &make) {
   const GraphLock lock = lockGraphs();
   Graph &graph = *valid().graph;
-  const Node &node = make(graph, dependenciesOf(graph, frontier.nodes.data(), frontier.data.data(),
-                                                frontier.nodes.size()));
+  Node &node = make(graph, dependenciesOf(graph, frontier.nodes.data(), frontier.data.data(),
+                                          frontier.nodes.size()));
+  node.device = &device;
   frontier.nodes.assign(1, node.handle());
   frontier.data.assign(1, {});
 }

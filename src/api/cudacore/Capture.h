@@ -41,6 +41,8 @@ struct CapturedPoint {
 /// A stream makes one at its first capture, and keeps it. Calls take the graph lock.
 class Recorder final : public device::Queue {
 public:
+  explicit Recorder(device::Device &device) : device(device) {}
+
   void add(Work work);
   /// `make` adds a node with the dependencies that it is given.
   void add(const std::function<Node &(Graph &, std::span<const Dependency>)> &make);
@@ -73,6 +75,9 @@ public:
 
   std::shared_ptr<Capture> capture; ///< Null between captures.
   Frontier frontier;
+
+private:
+  device::Device &device;
 };
 
 // The caller of these three holds the graph lock.

@@ -4,6 +4,7 @@
 #include "api/cudacore/Environment.h"
 #include "api/cudacore/GraphMemory.h"
 #include "api/cudacore/Imports.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Pools.h"
 #include "device/DiscreteDevice.h"
 #include "support/Error.h"
@@ -15,10 +16,11 @@
 namespace heddle::cuda {
 
 struct Context::DeviceState {
-  DeviceState(int ordinal, device::Device &device)
-      : device(device), modules(device), pools(ordinal, device), graphMemory(device),
-        imports(device) {}
+  DeviceState(int ordinal, unsigned slot, device::Device &device)
+      : slot(slot), device(device), modules(ordinal, device), pools(ordinal, device),
+        graphMemory(ordinal, device), imports(device) {}
 
+  unsigned slot;
   device::Device &device;
   Modules modules;
   MemoryHints memoryHints;
@@ -50,18 +52,22 @@ std::atomic<bool> hasContexts = false;
 } // namespace
 
 Context::Context(int ordinal, DeviceState &state, Context *primary)
-    : ordinal(ordinal), device(state.device), primary(primary != nullptr ? *primary : *this),
-      modules(state.modules), memoryHints(state.memoryHints), pools(state.pools),
-      graphMemory(state.graphMemory), imports(state.imports), state(state) {}
+    : ordinal(ordinal), slot(state.slot), device(state.device),
+      primary(primary != nullptr ? *primary : *this), modules(state.modules),
+      memoryHints(state.memoryHints), pools(state.pools), graphMemory(state.graphMemory),
+      imports(state.imports), state(state) {}
 
 std::span<Context *const> Context::all() {
   static cudaError_t whyNone = cudaErrorNoDevice;
   static const auto &contexts = *[] {
     auto *made = new std::vector<Context *>;
     try {
-      for (device::Device *device : visibleAmong(device::devices())) {
+      // The devices are alike, so the first ones serve. Tools then number them as the program does.
+      const std::span devices = device::devices();
+      for (const unsigned slot : visibleAmong(devices)) {
         const int ordinal = static_cast<int>(made->size());
-        made->push_back(new Context(ordinal, *new DeviceState(ordinal, *device), nullptr));
+        made->push_back(
+            new Context(ordinal, *new DeviceState(ordinal, slot, *devices[ordinal]), nullptr));
       }
     } catch (const device::NoDevice &error) {
       std::fprintf(stderr, "%s\n", error.what());
@@ -181,6 +187,8 @@ bool Context::isAlone() const {
 }
 
 void Context::end() {
+  awaitVisitors(*this);
+  dropPeerAccess(*this);
   // Resetting the device is the only way to clear a fault, but it takes every context's memory.
   if (isAlone() && (isPrimary() || device.fault() != device::Status::Success)) {
     device.reset();

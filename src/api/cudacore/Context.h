@@ -112,6 +112,8 @@ public:
   [[nodiscard]] bool hasPendingReleases() const;
 
   const int ordinal;
+  /// The ordinal that it would have without CUDA_VISIBLE_DEVICES.
+  const unsigned slot;
   device::Device &device;
   Context &primary;
   /// Changes when the context ends.

@@ -3,6 +3,7 @@
 #include "api/cudacore/Capture.h"
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Twins.h"
 
 using namespace heddle;
@@ -111,13 +112,9 @@ cudaError_t twin::cudaDeviceSynchronize() {
   });
 }
 
-// No device is another's peer.
-
 cudaError_t twin::cudaDeviceCanAccessPeer(int *canAccessPeer, int device, int peerDevice) {
   return entry([&] {
-    Context::requireOrdinal(device);
-    Context::requireOrdinal(peerDevice);
-    required(canAccessPeer) = 0;
+    required(canAccessPeer) = canBePeers(Context::of(device), Context::of(peerDevice)) ? 1 : 0;
   });
 }
 
@@ -127,7 +124,9 @@ cudaError_t twin::cudaDeviceGetP2PAttribute(int *value, cudaDeviceP2PAttr attr, 
     require(&Context::of(srcDevice) != &Context::of(dstDevice), cudaErrorInvalidDevice);
     require(valueOf(attr) >= cudaDevP2PAttrPerformanceRank &&
             valueOf(attr) <= cudaDevP2PAttrCudaArrayAccessSupported);
-    required(value) = 0;
+    // Every link is as good as any other, and carries all kinds of access.
+    const bool isLinked = canBePeers(Context::of(srcDevice), Context::of(dstDevice));
+    required(value) = isLinked && attr != cudaDevP2PAttrPerformanceRank ? 1 : 0;
   });
 }
 

@@ -30,7 +30,9 @@ cudaError_t errorOfException() {
     return refusal.error;
   } catch (const device::Failure &failure) {
     const cudaError_t error = errorOf(failure.status());
-    if (Context *context = Context::bound(); context && device::isFault(failure.status()))
+    // It may have come from a stream or an event of another device.
+    if (Context *context = Context::bound();
+        context && device::isFault(failure.status()) && device::isFault(context->device.fault()))
       context->reportedFault = error;
     return error;
   } catch (const std::bad_alloc &) {

@@ -6,24 +6,55 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <numeric>
 #include <ranges>
 
 namespace heddle::cuda {
+namespace {
 
-std::vector<device::Device *> visibleAmong(std::span<device::Device *const> devices) {
+/// As nvidia-smi writes it.
+std::string textOf(const std::array<std::uint8_t, 16> &uuid) {
+  std::string text = "GPU";
+  for (std::size_t index = 0; index < uuid.size(); ++index) {
+    constexpr std::string_view digits = "0123456789abcdef";
+    if (index == 0 || (index >= 4 && index <= 10 && index % 2 == 0))
+      text += '-';
+    text += {digits[uuid.at(index) >> 4], digits[uuid.at(index) & 15]};
+  }
+  return text;
+}
+
+/// By its number, or by a beginning of its UUID that no other has.
+std::optional<unsigned> deviceNamed(std::string_view item,
+                                    std::span<device::Device *const> devices) {
+  if (unsigned slot = 0;
+      std::from_chars(item.data(), item.data() + item.size(), slot).ec == std::errc())
+    return slot < devices.size() ? std::optional(slot) : std::nullopt;
+  std::vector<unsigned> matches;
+  for (unsigned slot = 0; slot < devices.size() && item.starts_with("GPU-"); ++slot)
+    if (textOf(devices[slot]->properties().uuidOf(slot)).starts_with(item))
+      matches.push_back(slot);
+  return matches.size() == 1 ? std::optional(matches.front()) : std::nullopt;
+}
+
+} // namespace
+
+std::vector<unsigned> visibleAmong(std::span<device::Device *const> devices) {
+  std::vector<unsigned> visible;
   // Unlike Heddle's own settings, an empty list differs from none.
   const char *list = std::getenv("CUDA_VISIBLE_DEVICES");
   // A GPU's driver has heeded it already.
-  if (list == nullptr || device::DiscreteDevice::of(*devices.front()) != nullptr)
-    return {devices.begin(), devices.end()};
-  std::vector<device::Device *> visible;
+  if (list == nullptr || device::DiscreteDevice::of(*devices.front()) != nullptr) {
+    visible.resize(devices.size());
+    std::iota(visible.begin(), visible.end(), 0);
+    return visible;
+  }
   for (const auto item : std::views::split(std::string_view(list), ',')) {
-    std::size_t index = 0;
-    // The list ends at the first item that names no device.
-    if (std::from_chars(item.data(), item.data() + item.size(), index).ec != std::errc() ||
-        index >= devices.size() || std::ranges::count(visible, devices[index]) != 0)
+    // The list ends at the first item that names no further device.
+    const std::optional slot = deviceNamed({item.data(), item.size()}, devices);
+    if (!slot || std::ranges::count(visible, *slot) != 0)
       break;
-    visible.push_back(devices[index]);
+    visible.push_back(*slot);
   }
   return visible;
 }

@@ -9,8 +9,8 @@
 
 namespace heddle::cuda {
 
-/// Those that CUDA_VISIBLE_DEVICES lists, in its order.
-[[nodiscard]] std::vector<device::Device *> visibleAmong(std::span<device::Device *const> devices);
+/// The places of those that CUDA_VISIBLE_DEVICES lists, in its order.
+[[nodiscard]] std::vector<unsigned> visibleAmong(std::span<device::Device *const> devices);
 
 /// Whether CUDA_LAUNCH_BLOCKING asks each launch to wait for its kernel.
 [[nodiscard]] bool launchesBlock();

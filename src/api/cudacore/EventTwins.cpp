@@ -65,6 +65,9 @@ cudaError_t twin::cudaEventElapsedTime(float *ms, cudaEvent_t start, cudaEvent_t
     };
     const auto first = timedPoint(start);
     const auto second = timedPoint(end);
+    // Each GPU has a clock of its own.
+    require(queuedEvent(start)->context.ordinal == queuedEvent(end)->context.ordinal,
+            cudaErrorInvalidResourceHandle);
     if (!first->isReached() || !second->isReached())
       return cudaErrorNotReady;
     *ms = std::chrono::duration<float, std::milli>(second->time() - first->time()).count();

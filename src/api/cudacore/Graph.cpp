@@ -115,6 +115,7 @@ std::shared_ptr<Graph> Graph::clone(Graph *newParent) const {
   copy->userObjects = userObjects;
   for (const auto &[originalId, original] : nodes) {
     Node &node = copy->add(original.work, {});
+    node.device = original.device;
     copy->clones.emplace(originalId, node.id);
     for (const std::shared_ptr<Graph> &body : original.bodies)
       node.bodies.push_back(body->clone(copy.get()));
@@ -178,8 +179,9 @@ Node &Graph::addAllocation(GraphMemory &memory, AllocationWork work,
   require(parent == nullptr, cudaErrorNotSupported);
   const Node *freeing = findAncestor(dependencies, [&](const Node &node) {
     const auto *free = std::get_if<FreeWork>(&node.work);
-    return free != nullptr && free->buffer->owner == id && free->buffer->size() >= work.bytes &&
-           free->buffer->size() / 2 <= work.bytes && freedBy.at(free->buffer.get()) == &node;
+    return free != nullptr && free->buffer->owner == id && &free->buffer->home == &memory &&
+           free->buffer->size() >= work.bytes && free->buffer->size() / 2 <= work.bytes &&
+           freedBy.at(free->buffer.get()) == &node;
   });
   work.buffer =
       freeing != nullptr ? std::get<FreeWork>(freeing->work).buffer : memory.create(work.bytes);

@@ -52,6 +52,7 @@ public:
   Graph &graph;
   const std::uintptr_t id;
   Work work;
+  device::Device *device = nullptr; ///< That of the stream which it was captured in, if it was.
   std::vector<std::shared_ptr<Graph>> bodies;
   std::vector<Dependency> dependencies; ///< In the order in which they were added.
   std::vector<Dependency> dependents;

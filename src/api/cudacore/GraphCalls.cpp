@@ -47,7 +47,7 @@ Work plainWorkOf(Context &context, const cudaGraphNodeParams &parameters) {
   }
 }
 
-Node &addAllocation(Context &context, Graph &graph, std::span<const Dependency> dependencies,
+Node &addAllocation(Graph &graph, std::span<const Dependency> dependencies,
                     cudaMemAllocNodeParams &given) {
   const cudaMemPoolProps &properties = given.poolProps;
   require(given.bytesize != 0 && valueOf(properties.allocType) == cudaMemAllocationTypePinned &&
@@ -55,12 +55,17 @@ Node &addAllocation(Context &context, Graph &graph, std::span<const Dependency> 
           !isExportable(properties.handleTypes));
   require(given.accessDescCount == 0 || given.accessDescs != nullptr);
   const std::span access(given.accessDescs, given.accessDescCount);
-  for (const cudaMemAccessDesc &description : access)
-    std::ignore = kindAt(description.location);
+  DeviceSet granted = 0;
+  for (const auto &[location, flags] : access)
+    if (kindAt(location) == device::MemoryKind::Device &&
+        valueOf(flags) != cudaMemAccessFlagsProtNone)
+      granted |= deviceBit(location.id);
   Node &node = graph.addAllocation(
-      context.graphMemory, {nullptr, given.bytesize, properties, {access.begin(), access.end()}},
-      dependencies);
-  given.dptr = node.as<AllocationWork>().buffer->base();
+      Context::of(properties.location.id).graphMemory,
+      {nullptr, given.bytesize, properties, {access.begin(), access.end()}}, dependencies);
+  const GraphBuffer &buffer = *node.as<AllocationWork>().buffer;
+  buffer.grant->devices |= granted;
+  given.dptr = buffer.base();
   return node;
 }
 
@@ -110,9 +115,9 @@ cudaError_t setParameters(const NewNode &target, cudaGraphNodeParams *parameters
     case cudaGraphNodeTypeGraph:
       return graph.addChild(Graph::find(parameters->graph.graph), dependencies);
     case cudaGraphNodeTypeMemAlloc:
-      return addAllocation(context, graph, dependencies, parameters->alloc);
+      return addAllocation(graph, dependencies, parameters->alloc);
     case cudaGraphNodeTypeMemFree:
-      return graph.addFree(context.graphMemory.find(parameters->free.dptr), dependencies);
+      return graph.addFree(graphBufferAt(parameters->free.dptr), dependencies);
     case cudaGraphNodeTypeConditional:
       return addConditional(graph, dependencies, parameters->conditional);
     default:
@@ -224,7 +229,7 @@ cudaMemcpy3DParms copyParametersOf(const device::Copy &copy) {
             extent.slices > 1 ? pitch.slice / row : extent.rows};
   };
   const auto isOnDevice = [](const void *address) {
-    const auto allocation = Context::current().device.memory().find(address);
+    const auto allocation = findMemory(address);
     return allocation && (allocation->kind == device::MemoryKind::Device ||
                           allocation->kind == device::MemoryKind::Managed);
   };

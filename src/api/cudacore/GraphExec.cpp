@@ -90,12 +90,15 @@ void GraphExec::launch(Stream &stream) {
   stream.requireNoCapture();
   const std::scoped_lock lock(mutex);
   device::Queue &queue = stream.next();
-  GraphMemory &memory = context.graphMemory;
-  if (!bufferChanges.empty())
-    withMemory(context, [&] {
-      memory.beginLaunch(bufferChanges, (flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0);
-    });
+  const auto endLaunch = [&](const std::shared_ptr<device::Event> &end) {
+    for (const auto &[memory, changes] : bufferChanges)
+      memory->endLaunch(changes, end);
+  };
   try {
+    for (const auto &[memory, changes] : bufferChanges)
+      withMemory(Context::of(memory->ordinal), [&] {
+        memory->beginLaunch(changes, (flags & cudaGraphInstantiateFlagAutoFreeOnLaunch) != 0);
+      });
     if (lastEnd)
       queue.waitFor(*lastEnd);
     for (const std::shared_ptr<Condition> &condition : conditions)
@@ -103,14 +106,19 @@ void GraphExec::launch(Stream &stream) {
         queue.fill({.destination = condition->value.get(),
                     .pattern = std::as_bytes(std::span(&*value, 1)),
                     .extent = {sizeof *value}});
-    schedule.enqueue(queue);
+    if (stream.context.ordinal == context.ordinal) {
+      schedule.enqueue(queue);
+    } else {
+      if (!ownQueue)
+        ownQueue = context.device.createQueue();
+      detour(queue, *ownQueue, [&](device::Queue &own) { schedule.enqueue(own); });
+    }
     lastEnd = queue.signal();
   } catch (...) {
-    memory.endLaunch(bufferChanges, nullptr);
+    endLaunch(nullptr);
     throw;
   }
-  if (!bufferChanges.empty())
-    memory.endLaunch(bufferChanges, lastEnd);
+  endLaunch(lastEnd);
 }
 
 void GraphExec::update(Graph &graph) {
@@ -143,7 +151,9 @@ void GraphExec::setWork(cudaGraphNode_t node, Work work) {
   require(typeOf(step.work) == typeOf(work));
   if (const auto *kernel = std::get_if<KernelWork>(&work)) {
     keepAttributes(step.work, work);
-    context.device.prepare(kernel->launch());
+    const auto *old = std::get_if<KernelWork>(&step.work);
+    require(old == nullptr || old->function->device == kernel->function->device);
+    kernel->function->device->prepare(kernel->launch());
   } else if (const auto *copy = std::get_if<CopyWork>(&work)) {
     require(isLinear(copy->copy.extent) && isLinear(std::get<CopyWork>(step.work).copy.extent));
   } else if (const auto *fill = std::get_if<FillWork>(&work)) {
@@ -179,9 +189,9 @@ void GraphExec::survey(const Schedule &part, Path &path) {
     const Step &step = part.steps[path.back()];
     paths.emplace(step.node, path);
     if (const auto *allocation = std::get_if<AllocationWork>(&step.work))
-      bufferChanges.push_back({allocation->buffer, true});
+      bufferChanges[&allocation->buffer->home].push_back({allocation->buffer, true});
     else if (const auto *free = std::get_if<FreeWork>(&step.work))
-      bufferChanges.push_back({free->buffer, false});
+      bufferChanges[&free->buffer->home].push_back({free->buffer, false});
     else if (const auto *conditional = std::get_if<ConditionalWork>(&step.work))
       conditions.push_back(conditional->condition);
     for (path.push_back(0); path.back() < step.bodies.size(); ++path.back())

@@ -56,12 +56,13 @@ private:
   std::mutex mutex;
   Schedule schedule;
   std::shared_ptr<device::Event> lastEnd;
+  std::shared_ptr<device::Queue> ownQueue; ///< For launches in other devices' streams.
   /// Its graph watches this, to know whether it has an executable.
   std::shared_ptr<const void> token = std::make_shared<char>();
 
   // What `survey` finds.
   std::unordered_map<cudaGraphNode_t, Path> paths;
-  std::vector<BufferChange> bufferChanges;
+  std::map<GraphMemory *, std::vector<BufferChange>> bufferChanges;
   std::vector<std::shared_ptr<Condition>> conditions;
   std::vector<std::shared_ptr<UserObject>> userObjects;
 };

@@ -1,13 +1,18 @@
 #include "api/cudacore/GraphMemory.h"
 
-#include "api/cudacore/Entry.h"
+#include "api/cudacore/Peers.h"
 
 #include <utility>
 
 namespace heddle::cuda {
 
 std::shared_ptr<GraphBuffer> GraphMemory::create(std::size_t bytes) {
-  auto buffer = std::make_shared<GraphBuffer>(device.virtualMemory().createLazyBuffer(bytes));
+  auto buffer = std::make_shared<GraphBuffer>(
+      *this, device.virtualMemory().createLazyBuffer(bytes),
+      std::make_shared<device::Grant>(ordinal, "the allocation node's accessDescs",
+                                      deviceBit(ordinal)));
+  if (device::Witness *witness = device.witness())
+    witness->govern(buffer->storage->bytes(), buffer->grant);
   const std::scoped_lock lock(mutex);
   if (buffers.size() >= nextSweep) {
     sweep(/*trims=*/false);
@@ -100,6 +105,11 @@ void GraphMemory::sweep(bool trims) {
     committed.current -= std::exchange(buffer.isCommitted, false) ? buffer.size() : 0;
     return isOrphan;
   });
+}
+
+std::shared_ptr<GraphBuffer> graphBufferAt(const void *base) {
+  const std::optional<Located> allocation = findMemory(base);
+  return allocation ? allocation->home->graphMemory.find(base) : nullptr;
 }
 
 } // namespace heddle::cuda

@@ -11,8 +11,12 @@
 
 namespace heddle::cuda {
 
+class GraphMemory;
+
 struct GraphBuffer {
+  GraphMemory &home;
   std::unique_ptr<device::LazyBuffer> storage;
+  std::shared_ptr<device::Grant> grant;
 
   // The graph lock guards these.
   std::uintptr_t owner = 0; ///< The graph that allocates it.
@@ -41,7 +45,7 @@ public:
     std::size_t peak = 0;
   };
 
-  explicit GraphMemory(device::Device &device) : device(device) {}
+  GraphMemory(int ordinal, device::Device &device) : ordinal(ordinal), device(device) {}
 
   [[nodiscard]] std::shared_ptr<GraphBuffer> create(std::size_t bytes);
   /// Null unless a buffer begins at `base`.
@@ -61,6 +65,8 @@ public:
   void resetPeak();
   void clear();
 
+  const int ordinal;
+
 private:
   /// Forgets the idle buffers that no graph has; with `trims`, also discards the other idle ones.
   void sweep(bool trims);
@@ -71,5 +77,8 @@ private:
   std::size_t nextSweep = 0;
   Usage committed;
 };
+
+/// GraphMemory::find, on any device.
+[[nodiscard]] std::shared_ptr<GraphBuffer> graphBufferAt(const void *base);
 
 } // namespace heddle::cuda

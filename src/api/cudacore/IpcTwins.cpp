@@ -3,6 +3,7 @@
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Event.h"
 #include "api/cudacore/Imports.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Twins.h"
 
 #include <unistd.h>
@@ -25,8 +26,10 @@ device::SharedName foreignName(Shared what, const Handle &handle) {
 cudaError_t twin::cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr) {
   return inContext([&](Context &context) {
     require(handle != nullptr);
-    *handle = __builtin_bit_cast(cudaIpcMemHandle_t,
-                                 encodeHandle(Shared::Memory, context.device.share(devPtr)));
+    const auto allocation = findMemory(devPtr);
+    device::Device &home = (allocation ? *allocation->home : context).device;
+    *handle =
+        __builtin_bit_cast(cudaIpcMemHandle_t, encodeHandle(Shared::Memory, home.share(devPtr)));
   });
 }
 
@@ -40,9 +43,12 @@ cudaError_t twin::cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle,
 
 cudaError_t twin::cudaIpcCloseMemHandle(void *devPtr) {
   return inContext([&](Context &context) {
-    require(context.imports.holds(Shared::Memory, devPtr));
-    context.device.finish();
-    std::ignore = context.imports.close(Shared::Memory, devPtr);
+    const auto mapping = findMemory(devPtr);
+    Context &home = mapping ? *mapping->home : context;
+    require(home.imports.holds(Shared::Memory, devPtr));
+    home.device.finish();
+    awaitVisitors(home);
+    std::ignore = home.imports.close(Shared::Memory, devPtr);
   });
 }
 

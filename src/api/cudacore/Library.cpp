@@ -7,31 +7,58 @@
 
 namespace heddle::cuda {
 
-Library::Library(device::Device &device, std::string_view code, const JitOptions &options) {
+Library::Library(device::Device &device, std::string_view code, const JitOptions &options,
+                 Scope scope)
+    : home(device), scope(scope) {
   Module description;
   options.run(formatOf(code), [&] { description = readCode(code); });
-  module = device.load(std::move(description));
-  for (const KernelDescription &kernel : module->description().kernels) {
-    functions.push_back(Function::create(device, module, *module->findKernel(kernel.name)));
-    functions.back()->library = id;
-    functionsByName.emplace(kernel.name, functions.back().get());
-  }
+  load(device, std::move(description), {});
 }
 
 Library::~Library() {
-  for (const auto &function : functions)
-    entry([&] { FunctionTable::instance().remove(function->handle()); });
+  for (const auto &[device, copy] : copies)
+    for (const auto &function : copy.functions)
+      entry([&] { FunctionTable::instance().remove(function->handle()); });
 }
 
-Function &Library::function(const char *name) const {
-  require(name != nullptr);
-  const auto found = functionsByName.find(name);
-  require(found != functionsByName.end(), cudaErrorSymbolNotFound);
-  return *found->second;
+const Library::Copy &Library::load(device::Device &device, Module description,
+                                   std::span<const device::HostVariable> managed) {
+  Copy copy{device.load(std::move(description), managed)};
+  for (const KernelDescription &kernel : copy.module->description().kernels) {
+    copy.places.emplace(kernel.name, copy.functions.size());
+    copy.functions.push_back(
+        Function::create(device, copy.module, *copy.module->findKernel(kernel.name)));
+    copy.functions.back()->library = id;
+  }
+  return copies.emplace(&device, std::move(copy)).first->second;
 }
 
-device::Allocation Library::variable(const char *name) const {
+const Library::Copy &Library::on(device::Device &device) {
+  const std::scoped_lock lock(mutex);
+  if (const auto found = copies.find(&device); found != copies.end())
+    return found->second;
+  require(scope == Scope::Process, cudaErrorInvalidResourceHandle);
+  const device::LoadedModule &first = *copies.at(&home).module;
+  std::vector<device::HostVariable> managed;
+  for (const Variable &variable : first.description().variables)
+    if (const auto place = first.findVariable(variable.name);
+        place && variable.space == Variable::Space::Managed)
+      managed.push_back({.name = variable.name, .address = place->base, .isBorrowed = true});
+  return load(device, first.description(), managed);
+}
+
+std::shared_ptr<Function> Library::function(const char *name, device::Device &device) {
   require(name != nullptr);
+  const Copy &copy = on(device);
+  const auto found = copy.places.find(name);
+  require(found != copy.places.end(), cudaErrorSymbolNotFound);
+  return copy.functions[found->second];
+}
+
+device::Allocation Library::variable(const char *name) {
+  require(name != nullptr);
+  const Context *bound = scope == Scope::Process ? Context::bound() : nullptr;
+  const auto &module = on(bound != nullptr ? bound->device : home).module;
   auto variable = module->findVariable(name);
   if (!variable)
     variable = module->findVariable(staticSymbolOf(name));
@@ -69,7 +96,8 @@ void load(cudaLibrary_t *library, std::string_view code, const JitOptions &optio
   require(library != nullptr);
   const Context *bound = Context::bound();
   const Context &context = Context::of(bound != nullptr ? bound->ordinal : 0);
-  *library = LibraryTable::instance().add(std::make_shared<Library>(context.device, code, options));
+  *library = LibraryTable::instance().add(
+      std::make_shared<Library>(context.device, code, options, Library::Scope::Process));
 }
 
 cudaError_t getVariable(void **pointer, size_t *bytes, cudaLibrary_t library, const char *name,
@@ -116,23 +144,26 @@ cudaError_t twin::cudaLibraryUnload(cudaLibrary_t library) {
 cudaError_t twin::cudaLibraryGetKernel(cudaKernel_t *kernel, cudaLibrary_t library,
                                        const char *name) {
   return entry([&] {
-    required(kernel) =
-        reinterpret_cast<cudaKernel_t>(LibraryTable::instance().find(library)->function(name).id);
+    const auto found = LibraryTable::instance().find(library);
+    required(kernel) = reinterpret_cast<cudaKernel_t>(found->function(name, found->home)->id);
   });
 }
 
 cudaError_t twin::cudaLibraryGetKernelCount(unsigned *count, cudaLibrary_t library) {
-  return entry([&] { required(count) = LibraryTable::instance().find(library)->functions.size(); });
+  return entry([&] {
+    const auto found = LibraryTable::instance().find(library);
+    required(count) = found->on(found->home).functions.size();
+  });
 }
 
 cudaError_t twin::cudaLibraryEnumerateKernels(cudaKernel_t *kernels, unsigned count,
                                               cudaLibrary_t library) {
   return entry([&] {
     const auto found = LibraryTable::instance().find(library);
+    const auto &functions = found->on(found->home).functions;
     require(kernels != nullptr);
-    for (std::size_t index = 0; index < std::min<std::size_t>(count, found->functions.size());
-         ++index)
-      kernels[index] = reinterpret_cast<cudaKernel_t>(found->functions[index]->id);
+    for (std::size_t index = 0; index < std::min<std::size_t>(count, functions.size()); ++index)
+      kernels[index] = reinterpret_cast<cudaKernel_t>(functions[index]->id);
   });
 }
 

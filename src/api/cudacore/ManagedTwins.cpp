@@ -2,6 +2,7 @@
 
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Twins.h"
 
 #include <algorithm>
@@ -16,14 +17,18 @@ using Hints = MemoryHints::Hints;
 /// Hints hold for whole pages.
 constexpr std::size_t pageBytes = 4096;
 
+struct Pages {
+  MemoryHints::Range range;
+  MemoryHints &hints; ///< Those of the device that allocated them.
+};
+
 /// The pages of a managed allocation that hold a range. Nothing for the host's pageable memory,
 /// which takes hints too, because kernels can reach it.
-std::optional<MemoryHints::Range> pagesOf(Context &context, const void *start, std::size_t bytes) {
-  const device::Memory &memory = context.device.memory();
+std::optional<Pages> pagesOf(const void *start, std::size_t bytes) {
   require(start != nullptr && bytes != 0);
-  const auto allocation = memory.find(start);
+  const auto allocation = findMemory(start);
   if (!allocation) {
-    require(!memory.reserves(start));
+    require(!isReserved(start));
     return std::nullopt;
   }
   const std::size_t offset = static_cast<const std::byte *>(start) - allocation->base;
@@ -31,13 +36,12 @@ std::optional<MemoryHints::Range> pagesOf(Context &context, const void *start, s
   const std::size_t begin = offset / pageBytes * pageBytes;
   const std::size_t end =
       std::min(divideUp(offset + bytes, pageBytes) * pageBytes, allocation->size);
-  return MemoryHints::Range(allocation->base + begin, end - begin);
+  return Pages{{allocation->base + begin, end - begin}, allocation->home->memoryHints};
 }
 
-void changeHints(Context &context, const void *start, std::size_t bytes,
-                 const std::function<void(Hints &)> &change) {
-  if (const auto pages = pagesOf(context, start, bytes))
-    context.memoryHints.change(*pages, change);
+void changeHints(const void *start, std::size_t bytes, const std::function<void(Hints &)> &change) {
+  if (const auto pages = pagesOf(start, bytes))
+    pages->hints.change(pages->range, change);
 }
 
 cudaMemLocation locationOf(int device) {
@@ -112,16 +116,15 @@ void writeAttribute(const Hints &hints, int attribute, void *data, std::size_t b
 
 cudaError_t twin::cudaMemAdvise(const void *devPtr, size_t count, cudaMemoryAdvise advice,
                                 int device) {
-  return inContext([&](Context &context) {
-    changeHints(context, devPtr, count, changeFor(valueOf(advice), locationOf(device)));
+  return inContext([&](Context &) {
+    changeHints(devPtr, count, changeFor(valueOf(advice), locationOf(device)));
   });
 }
 
 cudaError_t twin::cudaMemAdvise_v2(const void *devPtr, size_t count, cudaMemoryAdvise advice,
                                    cudaMemLocation location) {
-  return inContext([&](Context &context) {
-    changeHints(context, devPtr, count, changeFor(valueOf(advice), location));
-  });
+  return inContext(
+      [&](Context &) { changeHints(devPtr, count, changeFor(valueOf(advice), location)); });
 }
 
 cudaError_t twin::cudaMemPrefetchAsync(const void *devPtr, size_t count, int dstDevice,
@@ -135,8 +138,7 @@ cudaError_t twin::cudaMemPrefetchAsync_v2(const void *devPtr, size_t count,
   return inStream(stream, [&](Stream &found) {
     require(flags == 0);
     const int device = deviceOf(location);
-    changeHints(found.context, devPtr, count,
-                [&](Hints &hints) { hints.lastPrefetchLocation = device; });
+    changeHints(devPtr, count, [&](Hints &hints) { hints.lastPrefetchLocation = device; });
     // Nothing moves, but the prefetch still takes its turn with the default stream.
     static_cast<void>(found.next());
   });
@@ -151,11 +153,11 @@ cudaError_t twin::cudaMemRangeGetAttribute(void *data, size_t dataSize,
 cudaError_t twin::cudaMemRangeGetAttributes(void **data, size_t *dataSizes,
                                             cudaMemRangeAttribute *attributes, size_t numAttributes,
                                             const void *devPtr, size_t count) {
-  return inContext([&](Context &context) {
-    const auto pages = pagesOf(context, devPtr, count);
+  return inContext([&](Context &) {
+    const auto pages = pagesOf(devPtr, count);
     require(pages && data != nullptr && dataSizes != nullptr && attributes != nullptr &&
             numAttributes != 0);
-    const Hints hints = context.memoryHints.common(*pages);
+    const Hints hints = pages->hints.common(pages->range);
     for (std::size_t index = 0; index < numAttributes; ++index)
       writeAttribute(hints, valueOf(attributes[index]), data[index], dataSizes[index]);
   });
@@ -167,10 +169,10 @@ cudaError_t twin::cudaStreamAttachMemAsync(cudaStream_t stream, void *devPtr, si
   return inStream(stream, [&](Stream &found) {
     require(flags == cudaMemAttachGlobal || flags == cudaMemAttachHost ||
             (flags == cudaMemAttachSingle && found.kind != Stream::Kind::Legacy));
-    if (const auto allocation = found.context.device.memory().find(devPtr))
+    if (const auto allocation = findMemory(devPtr))
       require(allocation->kind == device::MemoryKind::Managed && allocation->base == devPtr &&
               (length == 0 || length == allocation->size));
     else
-      pagesOf(found.context, devPtr, length);
+      pagesOf(devPtr, length);
   });
 }

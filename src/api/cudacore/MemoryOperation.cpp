@@ -1,6 +1,7 @@
 #include "api/cudacore/MemoryOperation.h"
 
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 #include "device/DiscreteDevice.h"
 
 #include <atomic>
@@ -35,10 +36,10 @@ bool perform(const MemoryOperation &operation) {
 
 } // namespace
 
-void MemoryOperation::validate(const device::Memory &memory) const {
+void MemoryOperation::validate() const {
   if (kind == Barrier)
     return;
-  const auto allocation = memory.find(address);
+  const auto allocation = findMemory(address);
   require(allocation && reinterpret_cast<std::uintptr_t>(address) % bytes == 0 &&
           fits(static_cast<std::byte *>(address) - allocation->base, bytes, allocation->size) &&
           (kind != Write || !allocation->isReadOnly));

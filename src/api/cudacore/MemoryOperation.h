@@ -23,8 +23,8 @@ struct MemoryOperation {
   void *address = nullptr;
   std::uint64_t value = 0;
 
-  /// Fails unless the word is aligned, and in memory that the device knows.
-  void validate(const device::Memory &memory) const;
+  /// Fails unless the word is aligned, and in memory that some device knows.
+  void validate() const;
   void enqueue(device::Device &device, device::Queue &queue) const;
 };
 

@@ -1,6 +1,6 @@
 #include "api/cudacore/Modules.h"
 
-#include "api/cudacore/Entry.h"
+#include "api/cudacore/Library.h"
 
 #include <algorithm>
 #include <unordered_set>
@@ -13,10 +13,11 @@ bool hasManagedVariables(const Module &module) {
   });
 }
 
-std::shared_ptr<Function> Function::create(const device::Device &device,
+std::shared_ptr<Function> Function::create(device::Device &device,
                                            std::shared_ptr<device::LoadedModule> module,
                                            device::Kernel &kernel) {
   auto function = std::make_shared<Function>();
+  function->device = &device;
   function->module = std::move(module);
   function->kernel = &kernel;
   const std::size_t allowed = device.properties().defaultSharedBytesPerBlock;
@@ -27,12 +28,20 @@ std::shared_ptr<Function> Function::create(const device::Device &device,
 }
 
 std::shared_ptr<Function> Modules::function(const void *stub) {
-  const std::scoped_lock lock(mutex);
+  std::unique_lock lock(mutex);
   if (const auto found = functions.find(stub); found != functions.end())
     return found->second;
-  if (auto found =
-          FunctionTable::instance().tryFind(static_cast<cudaFunction_t>(const_cast<void *>(stub))))
-    return found;
+  if (auto found = FunctionTable::instance().tryFind(
+          static_cast<cudaFunction_t>(const_cast<void *>(stub)))) {
+    if (found->device == &device)
+      return found;
+    lock.unlock();
+    if (found->stub != nullptr)
+      return function(found->stub);
+    return LibraryTable::instance()
+        .find(reinterpret_cast<cudaLibrary_t>(found->library))
+        ->function(found->description().name.c_str(), device);
+  }
 
   const auto symbol = Registry::instance().findKernel(stub);
   require(symbol.has_value(), cudaErrorInvalidDeviceFunction);
@@ -99,6 +108,7 @@ const std::shared_ptr<device::LoadedModule> &Modules::moduleOf(Program &program)
 
 const std::shared_ptr<device::LoadedModule> &Modules::add(Program &program, Module module) {
   // Host code reads and writes a managed variable's shadow, so that has to be its storage.
+  // The first device has had it since the program was registered, and the others borrow it.
   std::unordered_set<std::string_view> managed;
   for (const Variable &variable : module.variables)
     if (variable.space == Variable::Space::Managed)
@@ -106,7 +116,7 @@ const std::shared_ptr<device::LoadedModule> &Modules::add(Program &program, Modu
   std::vector<device::HostVariable> storage;
   for (const auto &[address, name] : program.variables)
     if (managed.contains(name))
-      storage.push_back({.name = name, .address = address});
+      storage.push_back({.name = name, .address = address, .isBorrowed = ordinal != 0});
 
   auto loaded = device.load(std::move(module), storage);
   program.wasLoaded = true;

@@ -20,11 +20,12 @@ struct Function {
 
   /// Makes one, and gives it a handle, which is the caller's to remove.
   [[nodiscard]] static std::shared_ptr<Function>
-  create(const device::Device &device, std::shared_ptr<device::LoadedModule> module,
+  create(device::Device &device, std::shared_ptr<device::LoadedModule> module,
          device::Kernel &kernel);
 
   /// Its CUfunction and its CUkernel. No host stub has such an address.
   const std::uintptr_t id = newId() | std::uintptr_t{1} << 62;
+  device::Device *device = nullptr;
   std::shared_ptr<device::LoadedModule> module;
   device::Kernel *kernel = nullptr;
   /// Null for a kernel of a module that the program loaded itself.
@@ -42,9 +43,10 @@ using FunctionTable = HandleTable<cudaFunction_t, Function>;
 
 class Modules {
 public:
-  explicit Modules(device::Device &device) : device(device) {}
+  Modules(int ordinal, device::Device &device) : ordinal(ordinal), device(device) {}
 
-  /// Takes a host stub or a function's handle. Fails with cudaErrorInvalidDeviceFunction.
+  /// Takes a host stub or a function's handle, which may be that of the same kernel on another
+  /// device. Fails with cudaErrorInvalidDeviceFunction.
   [[nodiscard]] std::shared_ptr<Function> function(const void *stub);
   /// Fails with cudaErrorInvalidSymbol.
   [[nodiscard]] device::Allocation variable(const void *shadow);
@@ -62,6 +64,7 @@ private:
   const std::shared_ptr<device::LoadedModule> &moduleOf(Program &program);
   const std::shared_ptr<device::LoadedModule> &add(Program &program, Module module);
 
+  int ordinal;
   device::Device &device;
   std::mutex mutex;
   std::unordered_map<const Program *, std::shared_ptr<device::LoadedModule>> modules;

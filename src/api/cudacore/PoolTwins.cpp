@@ -48,7 +48,7 @@ void allocateFrom(const std::shared_ptr<Pool> &pool, Stream &stream, void **resu
   require(pool->origin != Pool::Origin::Imported);
   if (bytes == 0)
     return;
-  Context &context = stream.context;
+  Context &context = Context::of(pool->ordinal);
   if (Recorder *recorder = stream.recorder) {
     if (pool->kind != MemoryKind::Device)
       recorder->refuse();
@@ -57,7 +57,9 @@ void allocateFrom(const std::shared_ptr<Pool> &pool, Stream &stream, void **resu
     work.properties.location = {cudaMemLocationTypeDevice, pool->ordinal};
     recorder->add([&](Graph &graph, std::span<const Dependency> dependencies) -> Node & {
       Node &node = graph.addAllocation(context.graphMemory, std::move(work), dependencies);
-      *result = node.as<AllocationWork>().buffer->base();
+      const GraphBuffer &buffer = *node.as<AllocationWork>().buffer;
+      buffer.grant->devices |= pool->grant->devices;
+      *result = buffer.base();
       return node;
     });
   } else {
@@ -90,7 +92,7 @@ cudaError_t twin::cudaFreeAsync(void *devPtr, cudaStream_t stream) {
     if (recorder == nullptr)
       return release(found.context, devPtr, {MemoryKind::Device}, &found);
     recorder->add([&](Graph &graph, std::span<const Dependency> dependencies) -> Node & {
-      return graph.addFree(found.context.graphMemory.find(devPtr), dependencies);
+      return graph.addFree(graphBufferAt(devPtr), dependencies);
     });
   });
 }
@@ -177,20 +179,34 @@ cudaError_t twin::cudaMemPoolGetAccess(cudaMemAccessFlags *flags, cudaMemPool_t 
                                        cudaMemLocation *location) {
   return inPool(pool, [&](const auto &found, Context &) {
     const bool isHost = kindAt(required(location)) != MemoryKind::Device;
-    required(flags) = isHost && found->kind == MemoryKind::Device ? cudaMemAccessFlagsProtNone
-                                                                  : cudaMemAccessFlagsProtReadWrite;
+    const bool reaches = isHost ? found->kind != MemoryKind::Device
+                                : (found->grant->devices & deviceBit(location->id)) != 0;
+    required(flags) = reaches ? cudaMemAccessFlagsProtReadWrite : cudaMemAccessFlagsProtNone;
   });
 }
 
 cudaError_t twin::cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDesc *descs,
                                        size_t count) {
-  // The one device always has full access, and that cannot be taken from it.
-  return inPool(pool, [&](const auto &found, Context &) {
+  return inPool(pool, [&](const auto &found, Context &owner) {
     require(count == 0 || descs != nullptr);
-    for (const cudaMemAccessDesc &description : std::span(descs, count))
-      require((kindAt(description.location) == MemoryKind::Device ||
-               found->kind != MemoryKind::Device) &&
-              valueOf(description.flags) == cudaMemAccessFlagsProtReadWrite);
+    DeviceSet given = 0;
+    DeviceSet taken = 0;
+    for (const auto &[location, flags] : std::span(descs, count)) {
+      const bool isHost = kindAt(location) != MemoryKind::Device;
+      require(!isHost || found->kind != MemoryKind::Device);
+      const bool gives = valueOf(flags) == cudaMemAccessFlagsProtReadWrite;
+      // The pool's own place always has full access, and that cannot be taken from it.
+      if (isHost || location.id == owner.ordinal) {
+        require(gives);
+        continue;
+      }
+      require(gives || valueOf(flags) == cudaMemAccessFlagsProtNone);
+      require(found->kind != MemoryKind::Device || canBePeers(Context::of(location.id), owner),
+              cudaErrorInvalidDevice);
+      (gives ? given : taken) |= deviceBit(location.id);
+    }
+    found->grant->devices |= given;
+    found->grant->devices &= ~taken;
   });
 }
 
@@ -220,10 +236,12 @@ cudaError_t cuda::importPool(cudaMemPool_t *pool, void *handle,
 
 cudaError_t twin::cudaMemPoolExportPointer(cudaMemPoolPtrExportData *data, void *ptr) {
   return inContext([&](Context &context) {
-    const std::shared_ptr<Pool> pool = context.pools.ownerOf(ptr);
+    const auto allocation = findMemory(ptr);
+    Context &home = allocation ? *allocation->home : context;
+    const std::shared_ptr<Pool> pool = home.pools.ownerOf(ptr);
     require(data != nullptr && pool && pool->canExport);
     *data = __builtin_bit_cast(cudaMemPoolPtrExportData,
-                               encodeHandle(Shared::PoolMemory, context.device.share(ptr)));
+                               encodeHandle(Shared::PoolMemory, home.device.share(ptr)));
   });
 }
 
@@ -232,6 +250,9 @@ cudaError_t twin::cudaMemPoolImportPointer(void **ptr, cudaMemPool_t pool,
   return inPool(pool, [&](const auto &found, Context &owner) {
     require(ptr != nullptr && found->origin == Pool::Origin::Imported);
     const auto handle = __builtin_bit_cast(IpcHandle, required(data));
-    *ptr = owner.imports.open(Shared::PoolMemory, decodeHandle(Shared::PoolMemory, handle));
+    const device::SharedName name = decodeHandle(Shared::PoolMemory, handle);
+    *ptr = owner.imports.open(Shared::PoolMemory, name);
+    if (device::Witness *witness = owner.device.witness())
+      witness->govern({static_cast<std::byte *>(*ptr), name.size}, found->grant);
   });
 }

@@ -113,8 +113,11 @@ Pool::Block Pool::take(Stream &stream, std::size_t bytes) {
   memory.resize(block.base, bytes);
   block.size = bytes;
   used.add(bytes);
-  if (witness != nullptr)
-    witness->allocateIn(stream.next(), {static_cast<std::byte *>(block.base), bytes});
+  if (witness != nullptr) {
+    const std::span allocated(static_cast<std::byte *>(block.base), bytes);
+    witness->govern(allocated, grant);
+    witness->allocateIn(stream.next(), allocated);
+  }
   return block;
 }
 

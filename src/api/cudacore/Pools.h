@@ -5,13 +5,11 @@
 #pragma once
 
 #include "api/cudacore/HandleTable.h"
-#include "device/Device.h"
+#include "api/cudacore/Peers.h"
 
 #include <map>
 
 namespace heddle::cuda {
-
-class Stream;
 
 /// The kind of memory that a program means by a place. Fails for a place that there is not.
 [[nodiscard]] device::MemoryKind kindAt(const cudaMemLocation &location);
@@ -27,7 +25,10 @@ public:
   enum class Origin : std::uint8_t { Default, Created, Imported };
 
   Pool(int ordinal, device::Memory &memory, Origin origin, device::MemoryKind kind)
-      : ordinal(ordinal), memory(memory), origin(origin), kind(kind) {}
+      : ordinal(ordinal), memory(memory), origin(origin), kind(kind),
+        grant(std::make_shared<device::Grant>(
+            ordinal, "cudaMemPoolSetAccess",
+            kind == device::MemoryKind::Device ? deviceBit(ordinal) : everyDevice)) {}
 
   [[nodiscard]] std::uint64_t attribute(cudaMemPoolAttr attribute);
   void setAttribute(cudaMemPoolAttr attribute, std::uint64_t value);
@@ -44,6 +45,7 @@ public:
   const std::uintptr_t id = newId();
   const Origin origin;
   const device::MemoryKind kind;
+  const std::shared_ptr<device::Grant> grant;
   bool canExport = false;
   std::size_t maxBytes = SIZE_MAX;
 

@@ -42,7 +42,7 @@ private:
 Description::Description(const Context &context) {
   const device::Properties &gpu = context.device.properties();
   gpu.name.copy(prop.name, sizeof prop.name - 1);
-  std::memcpy(prop.uuid.bytes, gpu.uuid.data(), sizeof prop.uuid.bytes);
+  std::memcpy(prop.uuid.bytes, gpu.uuidOf(context.slot).data(), sizeof prop.uuid.bytes);
   prop.totalGlobalMem = gpu.memoryBytes;
   const models::Model &model = *gpu.model;
   const bool manages = model.features.managedMemory.value_or(true);
@@ -60,7 +60,7 @@ Description::Description(const Context &context) {
   row(cudaDevAttrMultiProcessorCount,              prop.multiProcessorCount,         gpu.multiprocessors);
   row(cudaDevAttrClockRate,                        prop.clockRate,                   gpu.clockKilohertz);
   row(cudaDevAttrWarpSize,                         prop.warpSize,                    gpu.warpSize);
-  row(cudaDevAttrPciBusId,                         prop.pciBusID,                    context.ordinal + 1);
+  row(cudaDevAttrPciBusId,                         prop.pciBusID,                    context.slot + 1);
 
   row(cudaDevAttrMaxGridDimX,                      prop.maxGridSize[0],              gpu.maxGrid[0]);
   row(cudaDevAttrMaxGridDimY,                      prop.maxGridSize[1],              gpu.maxGrid[1]);

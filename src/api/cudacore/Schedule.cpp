@@ -70,10 +70,16 @@ Schedule::Schedule(device::Device &device, const Graph &graph, bool isInConditio
     const cudaGraphNodeType type = typeOf(node->work);
     if (isInConditional && !mayBeConditional(type))
       throw Unschedulable{cudaGraphInstantiateNodeOperationNotSupported, node->handle()};
-    if (const auto *kernel = std::get_if<KernelWork>(&node->work))
-      device.prepare(kernel->launch());
+    device::Device *place = node->device;
+    if (const auto *kernel = std::get_if<KernelWork>(&node->work)) {
+      place = kernel->function->device;
+      place->prepare(kernel->launch());
+    }
 
     Step &step = steps.emplace_back(node->handle(), node->work);
+    if (place != nullptr && place != &device &&
+        (type == cudaGraphNodeTypeKernel || type == memoryOperationsNodeType))
+      step.abroad = place->createQueue();
     for (const Dependency &dependency : node->dependencies)
       step.dependencies.push_back(places.at(dependency.node));
     for (const std::shared_ptr<Graph> &body : node->bodies)
@@ -137,7 +143,9 @@ void Schedule::enqueue(device::Queue &first) const {
     device::Queue &queue = step.lane == 0 ? first : *lanes[step.lane - 1];
     for (const std::uint32_t dependency : step.awaited)
       queue.waitFor(*ends[dependency]);
-    if (step.isEnabled)
+    if (step.isEnabled && step.abroad)
+      detour(queue, *step.abroad, [&](device::Queue &other) { enqueue(step, other); });
+    else if (step.isEnabled)
       enqueue(step, queue);
     if (step.isAwaited)
       ends[index] = queue.signal();

@@ -13,6 +13,13 @@ struct Unschedulable {
   cudaGraphNode_t node = nullptr;
 };
 
+/// Has `add` put commands in `other`, in the place in `queue` that they would have had.
+void detour(device::Queue &queue, device::Queue &other, const auto &add) {
+  other.waitFor(queue);
+  add(other);
+  queue.waitFor(other);
+}
+
 /// It holds copies, so it needs neither the graph nor the graph lock once it is made. Copies of a
 /// schedule share their queues, so only one of them runs at a time.
 class Schedule {
@@ -27,6 +34,8 @@ public:
     std::vector<std::shared_ptr<const Schedule>> bodies{};
     std::vector<std::uint32_t> dependencies{};
     bool isEnabled = true;
+    /// Where it runs, if it runs code on another device than the schedule's.
+    std::shared_ptr<device::Queue> abroad{};
 
     std::uint8_t lane = 0;
     bool isAwaited = false;
@@ -37,7 +46,8 @@ public:
   /// Compiles the kernels. Throws Unschedulable, and what a launch would.
   Schedule(device::Device &device, const Graph &graph, bool isInConditional = false);
 
-  /// Adds the commands of one run. They come after what `first` holds, and before what it gets.
+  /// Adds the commands of one run. `first` is a queue of the schedule's device. They come after
+  /// what `first` holds, and before what it gets.
   void enqueue(device::Queue &first) const;
 
   /// The order depends only on the order of the graph's last nodes and of each node's edges, so the

@@ -3,6 +3,7 @@
 #include "api/cudacore/Context.h"
 #include "api/cudacore/ImageLimits.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Pools.h"
 #include "api/cudacore/Twins.h"
 #include "device/DiscreteDevice.h"
 
@@ -29,8 +30,14 @@ ImageView viewOf(const device::Image &image, const ChannelFormat &format) {
 
 /// The bytes from `start` to the end of its allocation.
 std::size_t bytesAfter(Context &context, const void *start) {
-  const auto allocation = context.device.memory().find(start);
-  require(allocation.has_value());
+  const auto allocation = findMemory(start);
+  if (!allocation)
+    throw Refusal{cudaErrorInvalidValue};
+  // No tool sees a sampler's reads, so this is the only place to catch another device's memory.
+  Context &home = *allocation->home;
+  require(&home == &context.primary || allocation->kind != device::MemoryKind::Device ||
+          allocation->isMapped || hasPeerAccess(context, home) ||
+          home.pools.ownerOf(allocation->base));
   return allocation->size - (static_cast<const std::byte *>(start) - allocation->base);
 }
 

@@ -2,11 +2,18 @@
 
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Limits.h"
+#include "api/cudacore/Peers.h"
 
 namespace heddle::cuda {
 namespace {
 
 enum class Place : std::uint8_t { Pageable, Pinned, Managed, Device };
+
+/// One side of a copy.
+struct Side {
+  Place place;
+  Context *home = nullptr; ///< Of device memory.
+};
 
 bool isHost(Place place) { return place == Place::Pageable || place == Place::Pinned; }
 
@@ -24,18 +31,17 @@ enum class Use : std::uint8_t { Read, Write };
 }
 
 /// Where a box of memory lies. Fails unless it is all in one allocation, or all the host's.
-Place locate(Context &context, const void *start, const device::Pitch &pitch,
-             const device::Extent &extent, Use use) {
+Side locate(Context &context, const void *start, const device::Pitch &pitch,
+            const device::Extent &extent, Use use) {
   const std::size_t bytes = checkedSize(extent.slices - 1, pitch.slice,
                                         checkedSize(extent.rows - 1, pitch.row, extent.bytes));
-  const device::Memory &memory = context.device.memory();
-  const auto allocation = memory.find(start);
+  const auto allocation = findMemory(start);
   if (!allocation) {
     require(start != nullptr);
-    if (memory.reserves(start))
+    if (isReserved(start))
       refuseRange(context, start, 0, bytes);
     require(fits(reinterpret_cast<std::uintptr_t>(start), bytes, PTRDIFF_MAX));
-    return Place::Pageable;
+    return {Place::Pageable};
   }
 
   if (!fits(static_cast<const std::byte *>(start) - allocation->base, bytes, allocation->size))
@@ -43,29 +49,28 @@ Place locate(Context &context, const void *start, const device::Pitch &pitch,
   require(use == Use::Read || !allocation->isReadOnly);
   switch (allocation->kind) {
   case device::MemoryKind::Device:
-    return Place::Device;
+    return {Place::Device, allocation->home};
   case device::MemoryKind::Managed:
-    return Place::Managed;
+    return {Place::Managed};
   default:
-    return Place::Pinned;
+    return {Place::Pinned};
   }
 }
 
 /// The places of the destination and the source, which `kind` must agree with.
-std::pair<Place, Place> locate(Context &context, const device::Copy &copy, cudaMemcpyKind kind) {
-  const Place to =
-      locate(context, copy.destination, copy.destinationPitch, copy.extent, Use::Write);
-  const Place from = locate(context, copy.source, copy.sourcePitch, copy.extent, Use::Read);
+std::array<Side, 2> locate(Context &context, const device::Copy &copy, cudaMemcpyKind kind) {
+  const Side to = locate(context, copy.destination, copy.destinationPitch, copy.extent, Use::Write);
+  const Side from = locate(context, copy.source, copy.sourcePitch, copy.extent, Use::Read);
   if (kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice)
-    require(to != Place::Pageable);
+    require(to.place != Place::Pageable);
   if (kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice)
-    require(from != Place::Pageable);
+    require(from.place != Place::Pageable);
   return {to, from};
 }
 
-Place locate(Context &context, const device::Fill &fill) {
-  const Place to = locate(context, fill.destination, fill.pitch, fill.extent, Use::Write);
-  require(to != Place::Pageable);
+Side locate(Context &context, const device::Fill &fill) {
+  const Side to = locate(context, fill.destination, fill.pitch, fill.extent, Use::Write);
+  require(to.place != Place::Pageable);
   return to;
 }
 
@@ -73,6 +78,27 @@ bool hostWaits(Place to, Place from, Call call) {
   if (call == Call::Synchronous)
     return to != Place::Device || from != Place::Device;
   return to == Place::Pageable || (isHost(to) && isHost(from));
+}
+
+/// Has `add` give the stream a command that uses `sides`. Where those are other devices', the
+/// legacy stream takes turns with theirs too, and they will wait for the command before they free
+/// memory.
+void enqueue(Stream &stream, std::span<const Side> sides, const auto &add) {
+  const auto visit = [&](const auto &act) {
+    for (const Side &side : sides)
+      if (side.home != nullptr && side.home != &stream.context.primary && !stream.recorder)
+        act(*side.home);
+  };
+  const bool takesTurns = stream.kind == Stream::Kind::Legacy;
+  device::Queue &queue = stream.next();
+  if (takesTurns)
+    visit([&](Context &home) { queue.waitFor(home.streams.legacy()->next()); });
+  add(queue);
+  visit([&](Context &home) {
+    noteVisit(stream, home);
+    if (takesTurns)
+      home.streams.legacy()->next().waitFor(queue);
+  });
 }
 
 } // namespace
@@ -122,26 +148,36 @@ void copy(Stream &stream, device::Copy copy, const cudaMemcpyKind &kind, Call ca
   requireUpTo(kind, cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (isEmpty(copy.extent))
     return;
-  const auto [to, from] = locate(stream.context, copy, kind);
+  const std::array sides = locate(stream.context, copy, kind);
+  const auto [to, from] = sides;
   // A capture holds an asynchronous copy of any memory, and no synchronous one.
   if (call == Call::Synchronous)
     stream.requireNoCapture();
-  const bool waits = stream.recorder == nullptr && hostWaits(to, from, call);
-  copy.captureSource = !waits && from == Place::Pageable;
-  device::Queue &queue = stream.next();
-  queue.copy(copy);
-  if (waits)
-    queue.finish();
+  // One between devices comes after all their earlier commands, and before all their later ones.
+  const bool isBarrier = call == Call::Synchronous && to.home != nullptr && from.home != nullptr &&
+                         to.home != from.home;
+  if (isBarrier)
+    for (const Context *involved : {&stream.context, to.home, from.home})
+      involved->device.finish();
+  const bool waits =
+      isBarrier || (stream.recorder == nullptr && hostWaits(to.place, from.place, call));
+  copy.captureSource = !waits && from.place == Place::Pageable;
+  enqueue(stream, sides, [&](device::Queue &queue) {
+    queue.copy(copy);
+    if (waits)
+      queue.finish();
+  });
 }
 
 void set(Stream &stream, const device::Fill &fill, Call call) {
   if (isEmpty(fill.extent))
     return;
-  const Place to = locate(stream.context, fill);
-  device::Queue &queue = stream.next();
-  queue.fill(fill);
-  if (call == Call::Synchronous && to != Place::Device)
-    queue.finish();
+  const Side to = locate(stream.context, fill);
+  enqueue(stream, {&to, 1}, [&](device::Queue &queue) {
+    queue.fill(fill);
+    if (call == Call::Synchronous && to.place != Place::Device)
+      queue.finish();
+  });
 }
 
 } // namespace heddle::cuda

@@ -1,6 +1,7 @@
 // Choosing a device, its flags and properties, and resetting it.
 
 #include "api/cudacore/Context.h"
+#include "api/cudacore/Peers.h"
 #include "api/cudacore/Properties.h"
 
 using namespace heddle;
@@ -72,21 +73,18 @@ cudaError_t cudaDeviceReset() {
   return entry([] { Context::current().primary.reset(); });
 }
 
-// No device is another's peer.
-
 cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags) {
   return inContext([&](Context &context) {
     requireFlags(flags, cudaPeerAccessDefault);
     require(Context::of(peerDevice).ordinal != context.ordinal, cudaErrorInvalidDevice);
-    throw Refusal{cudaErrorPeerAccessUnsupported};
+    Context &peer = Context::of(peerDevice);
+    peer.holdForRuntime();
+    enablePeerAccess(context, peer);
   });
 }
 
 cudaError_t cudaDeviceDisablePeerAccess(int peerDevice) {
-  return inContext([&](Context &) {
-    Context::requireOrdinal(peerDevice);
-    throw Refusal{cudaErrorPeerAccessNotEnabled};
-  });
+  return inContext([&](Context &context) { disablePeerAccess(context, Context::of(peerDevice)); });
 }
 
 // The older names.

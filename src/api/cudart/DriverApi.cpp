@@ -38,8 +38,10 @@ cudaError_t cudaGetKernel(cudaKernel_t *kernel, const void *symbol) {
 cudaError_t cudaKernelSetAttributeForDevice(cudaKernel_t kernel, cudaFuncAttribute attr, int value,
                                             int device) {
   return entry([&] {
-    Context::requireOrdinal(device);
-    return cudaFuncSetAttribute(kernel, attr, value);
+    Context::of(device).push();
+    const cudaError_t result = cudaFuncSetAttribute(kernel, attr, value);
+    Context::pop();
+    return result;
   });
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/cudacore/Allocation.h"
 #include "api/cudacore/Context.h"
+#include "api/cudacore/Peers.h"
 
 using namespace heddle;
 using namespace heddle::cuda;
@@ -25,18 +26,18 @@ cudaError_t cudaMalloc3D(cudaPitchedPtr *pitchedDevPtr, cudaExtent extent) {
 }
 
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes *attributes, const void *ptr) {
-  return inContext([&](Context &context) {
+  return inContext([&](Context &) {
     void *address = const_cast<void *>(ptr);
     cudaPointerAttributes &result = required(attributes);
-    const auto allocation = context.device.memory().find(address);
+    const auto allocation = findMemory(address);
     if (!allocation)
       result = {cudaMemoryTypeUnregistered, cudaInvalidDeviceId, nullptr, address};
     else if (allocation->kind == MemoryKind::Device)
-      result = {cudaMemoryTypeDevice, context.ordinal, address, nullptr};
+      result = {cudaMemoryTypeDevice, allocation->home->ordinal, address, nullptr};
     else if (allocation->kind == MemoryKind::Managed)
-      result = {cudaMemoryTypeManaged, context.ordinal, address, address};
+      result = {cudaMemoryTypeManaged, allocation->home->ordinal, address, address};
     else
-      result = {cudaMemoryTypeHost, context.ordinal, address, address};
+      result = {cudaMemoryTypeHost, allocation->home->ordinal, address, address};
   });
 }
 

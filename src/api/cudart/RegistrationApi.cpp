@@ -3,6 +3,7 @@
 #include "api/cudacore/Context.h"
 
 #include <cstdint>
+#include <ranges>
 
 using namespace heddle::cuda;
 
@@ -85,7 +86,8 @@ void __cudaUnregisterFatBinary(void **handle) {
     const auto program = Registry::instance().close(required(reinterpret_cast<Program *>(handle)));
     if (!program || !program->wasLoaded)
       return;
-    for (Context *context : Context::all()) {
+    // The first device comes last, since the others borrow its managed variables.
+    for (Context *context : std::views::reverse(Context::all())) {
       if (context->isForked())
         continue;
       // Kernels in flight keep their module, but not the storage of its managed variables.

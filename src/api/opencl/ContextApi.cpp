@@ -42,7 +42,7 @@ cl_context clCreateContext(const cl_context_properties *properties, cl_uint coun
 cl_context clCreateContextFromType(const cl_context_properties *properties, cl_device_type type,
                                    Context::Callback callback, void *data, cl_int *error) {
   return entry(error, [&] {
-    return createContext(properties, callback, data, [&] { return std::vector{findDevice(type)}; });
+    return createContext(properties, callback, data, [&] { return findDevices(type); });
   });
 }
 

@@ -270,6 +270,7 @@ cl_int clGetDeviceInfo(cl_device_id device, cl_device_info query, size_t room, v
           {opencl::subGroupSizes.begin() + (properties.model->intel.registerBytes >= 64 ? 1 : 0),
            opencl::subGroupSizes.end()});
     case CL_DEVICE_UUID_KHR:
+      return answer.bytes(properties.uuidOf(slotOf(device)).data(), CL_UUID_SIZE_KHR);
     case CL_DRIVER_UUID_KHR:
       return answer.bytes(properties.uuid.data(), CL_UUID_SIZE_KHR);
     case CL_DEVICE_LUID_KHR:

@@ -41,7 +41,7 @@ cl_kernel_arg_type_qualifier typeQualifierOf(const Argument &argument) {
          (argument.kind == Argument::Kind::Pipe ? CL_KERNEL_ARG_TYPE_PIPE : 0);
 }
 
-/// A kernel has one device, so it need not be named.
+/// The devices are alike, so none need be named.
 std::shared_ptr<Kernel> kernelOn(cl_kernel handle, cl_device_id device) {
   auto kernel = unwrap<Kernel>(handle);
   if (device != nullptr)

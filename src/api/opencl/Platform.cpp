@@ -8,15 +8,30 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <ranges>
 
 namespace heddle::opencl::api {
 namespace {
 
-template <cl_device_type>
-cl_device_id handleAs() {
-  static Cell cell{&dispatchTable()};
-  return reinterpret_cast<cl_device_id>(&cell);
+constexpr std::array<cl_device_type, 2> types{CL_DEVICE_TYPE_CPU, CL_DEVICE_TYPE_GPU};
+
+/// For each device, one of each of `types`.
+const std::vector<cl_device_id> &handles() {
+  static const auto &all = *[] {
+    auto *made = new std::vector<cl_device_id>(types.size() * Settings::fromEnvironment().gpus);
+    for (cl_device_id &handle : *made)
+      handle = reinterpret_cast<cl_device_id>(new Cell{&dispatchTable()});
+    return made;
+  }();
+  return all;
+}
+
+std::size_t placeOf(cl_device_id device) {
+  const auto found = std::ranges::find(handles(), device);
+  require(found != handles().end(), CL_INVALID_DEVICE, "{} is not Heddle's device",
+          static_cast<const void *>(device));
+  return found - handles().begin();
 }
 
 /// The host's limits as a model are CUDA's.
@@ -58,15 +73,11 @@ void requirePlatform(cl_platform_id platform) {
 
 void requireDevice(cl_device_id device) { typeOf(device); }
 
-cl_device_type typeOf(cl_device_id device) {
-  if (device == handleAs<CL_DEVICE_TYPE_GPU>())
-    return CL_DEVICE_TYPE_GPU;
-  require(device == handleAs<CL_DEVICE_TYPE_CPU>(), CL_INVALID_DEVICE, "{} is not Heddle's device",
-          static_cast<const void *>(device));
-  return CL_DEVICE_TYPE_CPU;
-}
+cl_device_type typeOf(cl_device_id device) { return types.at(placeOf(device) % types.size()); }
 
-cl_device_id findDevice(cl_device_type type) {
+unsigned slotOf(cl_device_id device) { return placeOf(device) / types.size(); }
+
+std::vector<cl_device_id> findDevices(cl_device_type type) {
   constexpr cl_device_type known = CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU |
                                    CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR |
                                    CL_DEVICE_TYPE_CUSTOM;
@@ -79,11 +90,16 @@ cl_device_id findDevice(cl_device_type type) {
     refuse(CL_DEVICE_NOT_FOUND, "{}", error.what());
   }
   static const bool isGpu = Settings::fromEnvironment().openClIsGpu;
-  if (isGpu && (type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU)) != 0)
-    return handleAs<CL_DEVICE_TYPE_GPU>();
-  require((type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU)) != 0, CL_DEVICE_NOT_FOUND,
+  const bool findsGpu = isGpu && (type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_GPU)) != 0;
+  require(findsGpu || (type & (CL_DEVICE_TYPE_DEFAULT | CL_DEVICE_TYPE_CPU)) != 0,
+          CL_DEVICE_NOT_FOUND,
           "there is no device of the type {:#x}; HEDDLE_OPENCL_TYPE=gpu makes Heddle a GPU", type);
-  return handleAs<CL_DEVICE_TYPE_CPU>();
+  const cl_device_type given = findsGpu ? CL_DEVICE_TYPE_GPU : CL_DEVICE_TYPE_CPU;
+  std::vector<cl_device_id> found = handles();
+  std::erase_if(found, [&](cl_device_id device) { return typeOf(device) != given; });
+  if ((type & given) == 0)
+    found.resize(1); // Only the first is the default.
+  return found;
 }
 
 cl_name_version named(std::string_view name, cl_version version) {

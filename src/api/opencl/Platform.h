@@ -1,4 +1,5 @@
-// The one platform, its device, and the device's limits.
+// The one platform, its devices, and their limits. The devices are views of one: OpenCL moves a
+// context's memory between them unseen.
 
 #pragma once
 
@@ -38,10 +39,11 @@ inline constexpr cl_version openClVersion = CL_MAKE_VERSION(3, 0, 0);
 [[nodiscard]] bool isForked();
 /// Whether kernels can enqueue others.
 [[nodiscard]] bool hasDeviceQueues();
-/// The device has a handle for each type that it is asked for as. A request finds only one.
-[[nodiscard]] cl_device_id findDevice(cl_device_type type);
-/// Refuses a handle that is none of those.
+/// A device has a handle for each type that it is asked for as. A request finds only one of those.
+[[nodiscard]] std::vector<cl_device_id> findDevices(cl_device_type type);
+/// These two refuse a handle that is none of those.
 cl_device_type typeOf(cl_device_id device);
+[[nodiscard]] unsigned slotOf(cl_device_id device);
 [[nodiscard]] std::size_t maxAllocationBytes();
 
 /// A null platform is ours.

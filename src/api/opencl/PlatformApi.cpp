@@ -1,4 +1,4 @@
-// The platform, and finding its device.
+// The platform, and finding its devices.
 
 #include "api/opencl/Platform.h"
 
@@ -6,21 +6,20 @@ using namespace heddle::opencl::api;
 
 namespace {
 
-/// Answers a request for a list that has one element.
 template <typename Handle>
-void giveOnly(Handle only, cl_uint room, Handle *list, cl_uint *count) {
+void give(const std::vector<Handle> &all, cl_uint room, Handle *list, cl_uint *count) {
   require(list != nullptr ? room != 0 : count != nullptr, CL_INVALID_VALUE,
           "there is no room for the answer");
   if (list != nullptr)
-    *list = only;
+    std::copy_n(all.begin(), std::min<std::size_t>(room, all.size()), list);
   if (count != nullptr)
-    *count = 1;
+    *count = all.size();
 }
 
 } // namespace
 
 cl_int clGetPlatformIDs(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
-  return entry([&] { giveOnly(platformHandle(), room, platforms, count); });
+  return entry([&] { give({platformHandle()}, room, platforms, count); });
 }
 
 cl_int clIcdGetPlatformIDsKHR(cl_uint room, cl_platform_id *platforms, cl_uint *count) {
@@ -43,9 +42,10 @@ cl_int clGetPlatformInfo(cl_platform_id platform, cl_platform_info query, size_t
     case CL_PLATFORM_VENDOR:
       return answer.text("Heddle");
     case CL_PLATFORM_EXTENSIONS:
-      return answer.text(extensionNames(typeOf(findDevice(CL_DEVICE_TYPE_ALL))));
+      return answer.text(extensionNames(typeOf(findDevices(CL_DEVICE_TYPE_ALL).front())));
     case CL_PLATFORM_EXTENSIONS_WITH_VERSION:
-      return answer.list<cl_name_version>(extensions(typeOf(findDevice(CL_DEVICE_TYPE_ALL))));
+      return answer.list<cl_name_version>(
+          extensions(typeOf(findDevices(CL_DEVICE_TYPE_ALL).front())));
     case CL_PLATFORM_HOST_TIMER_RESOLUTION:
       return answer.value<cl_ulong>(1);
     case CL_PLATFORM_ICD_SUFFIX_KHR:
@@ -60,10 +60,8 @@ cl_int clGetDeviceIDs(cl_platform_id platform, cl_device_type type, cl_uint room
                       cl_device_id *devices, cl_uint *count) {
   return entry([&] {
     requirePlatform(platform);
-    giveOnly<cl_device_id>(nullptr, room, devices, count);
-    if (count != nullptr)
-      *count = 0;
-    giveOnly(findDevice(type), room, devices, count);
+    give({}, room, devices, count); // A request that finds none still has its count.
+    give(findDevices(type), room, devices, count);
   });
 }
 

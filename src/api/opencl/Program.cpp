@@ -1,5 +1,6 @@
 #include "api/opencl/Program.h"
 
+#include "api/opencl/Platform.h"
 #include "support/Error.h"
 
 #include <algorithm>
@@ -55,10 +56,32 @@ Program::Program(std::shared_ptr<Context> context, Origin origin, std::string co
   }
 }
 
-Program::Program(std::shared_ptr<Context> context, opencl::Program binary, bool isIntermediate)
-    : ObjectOf(std::move(context)), origin(Origin::Binary), givenBinary(std::move(binary)),
+Program::Program(std::shared_ptr<Context> context, std::span<const cl_device_id> devices,
+                 opencl::Program binary, bool isIntermediate)
+    : ObjectOf(std::move(context)), origin(Origin::Binary), devices(devices.begin(), devices.end()),
+      givenBinary(std::move(binary)),
       current(
           std::make_shared<Build>(Build{.binary = givenBinary, .isIntermediate = isIntermediate})) {
+}
+
+void Program::aimAt(std::span<const cl_device_id> targets, const char *options) {
+  std::set<unsigned> slots;
+  for (cl_device_id target : targets.empty() ? std::span(devices) : targets) {
+    require(std::ranges::count(devices, slotOf(target), slotOf) != 0, CL_INVALID_DEVICE,
+            "the program has no binary for the device");
+    slots.insert(slotOf(target));
+  }
+  const std::scoped_lock held(mutex);
+  if (!std::ranges::includes(slots, builtSlots) && current->status == CL_BUILD_SUCCESS &&
+      current->options != (options != nullptr ? options : ""))
+    unsupported("different build options for the devices of one OpenCL program",
+                "create a program for each device");
+  builtSlots.merge(slots);
+}
+
+bool Program::wasBuiltFor(cl_device_id device) const {
+  const std::scoped_lock held(mutex);
+  return builtSlots.contains(slotOf(device));
 }
 
 void Program::run(const char *options, Step step, cl_int badOptions,

@@ -5,6 +5,8 @@
 #include "api/opencl/Context.h"
 #include "cc/OpenClCompiler.h"
 
+#include <set>
+
 namespace heddle::opencl::api {
 
 /// An executable on the device. Its variables are constructed with it, and destroyed with it.
@@ -38,7 +40,12 @@ public:
 
   /// `code` is the source or the IL. Refuses IL that is not valid.
   Program(std::shared_ptr<Context> context, Origin origin, std::string code = {});
-  Program(std::shared_ptr<Context> context, opencl::Program binary, bool isIntermediate);
+  Program(std::shared_ptr<Context> context, std::span<const cl_device_id> devices,
+          opencl::Program binary, bool isIntermediate);
+
+  /// Says whom the next build is for; with no `targets`, all its devices. One build serves them
+  /// all, so it refuses options that would change the code of a device that is not named.
+  void aimAt(std::span<const cl_device_id> targets, const char *options);
 
   /// These refuse a wrong request before they start. A failure after that is in latest().
   void compile(const char *options, std::span<const Source> headers);
@@ -48,11 +55,13 @@ public:
   void specialize(cl_uint id, std::string_view bytes);
 
   [[nodiscard]] std::shared_ptr<const Build> latest() const;
+  [[nodiscard]] bool wasBuiltFor(cl_device_id device) const;
   /// For a kernel to hold: while one does, the program cannot be built again.
   [[nodiscard]] std::shared_ptr<const Build> attach();
 
   const Origin origin;
   const std::string code;
+  const std::vector<cl_device_id> devices = context->devices;
 
 private:
   /// Runs `work` as the program's build. It throws Error, or sets the status, to fail.
@@ -65,6 +74,7 @@ private:
 
   mutable std::mutex mutex;
   std::shared_ptr<const Build> current;
+  std::set<unsigned> builtSlots;
   std::weak_ptr<const Build> attached;
   std::vector<Specialization> constants; ///< All that the IL has.
   std::map<cl_uint, std::string> specialized;

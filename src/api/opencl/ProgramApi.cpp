@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <cstring>
 #include <ranges>
 
@@ -15,11 +16,13 @@ namespace {
 using Origin = Program::Origin;
 using Callback = void(CL_CALLBACK *)(cl_program, void *);
 
-void requireRequest(const Program &program, cl_uint deviceCount, const cl_device_id *devices,
-                    Callback callback, const void *data) {
-  program.context->requireOwn(listOf(deviceCount, devices, CL_INVALID_VALUE, "devices"));
+void begin(Program &program, cl_uint deviceCount, const cl_device_id *devices, const char *options,
+           Callback callback, const void *data) {
+  const std::span targets = listOf(deviceCount, devices, CL_INVALID_VALUE, "devices");
+  program.context->requireOwn(targets);
   require(callback != nullptr || data == nullptr, CL_INVALID_VALUE,
           "there is data for a callback, and no callback");
+  program.aimAt(targets, options);
 }
 
 /// A build has ended before its call returns, and the callback comes then.
@@ -127,7 +130,14 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     }
     if (refusal)
       refuse(refusal->code, "{}", refusal->cause);
-    return std::make_shared<Program>(std::move(context), std::move(binary), isSpir)->publish();
+    for (cl_uint index = 1; index < count; ++index)
+      if (!std::ranges::equal(std::span(binaries[0], lengths[0]),
+                              std::span(binaries[index], lengths[index])))
+        unsupported("different binaries for the devices of one OpenCL program",
+                    "create a program for each device");
+    return std::make_shared<Program>(std::move(context), std::span(devices, count),
+                                     std::move(binary), isSpir)
+        ->publish();
   });
 }
 
@@ -161,7 +171,7 @@ cl_int clBuildProgram(cl_program handle, cl_uint count, const cl_device_id *devi
                       const char *options, Callback callback, void *data) {
   return entry([&] {
     const auto program = unwrap<Program>(handle);
-    requireRequest(*program, count, devices, callback, data);
+    begin(*program, count, devices, options, callback, data);
     program->build(options);
     conclude(*program, CL_BUILD_PROGRAM_FAILURE, callback, data);
   });
@@ -172,7 +182,7 @@ cl_int clCompileProgram(cl_program handle, cl_uint count, const cl_device_id *de
                         const char **names, Callback callback, void *data) {
   return entry([&] {
     const auto program = unwrap<Program>(handle);
-    requireRequest(*program, count, devices, callback, data);
+    begin(*program, count, devices, options, callback, data);
     listOf(headerCount, headers, CL_INVALID_VALUE, "headers");
     std::vector<opencl::Source> sources;
     for (const char *name : listOf(headerCount, names, CL_INVALID_VALUE, "headers' names")) {
@@ -194,7 +204,7 @@ cl_program clLinkProgram(cl_context handle, cl_uint count, const cl_device_id *d
   cl_program result = nullptr;
   entry(error, [&] {
     const auto program = std::make_shared<Program>(unwrap<Context>(handle), Origin::Link);
-    requireRequest(*program, count, devices, callback, data);
+    begin(*program, count, devices, options, callback, data);
     std::vector<std::shared_ptr<Program>> inputs;
     for (cl_program input : filledListOf(inputCount, inputHandles, "programs"))
       inputs.push_back(unwrap<Program>(input));
@@ -211,7 +221,7 @@ cl_int clGetProgramInfo(cl_program handle, cl_program_info query, size_t room, v
   return entry([&] {
     const auto program = unwrap<Program>(handle);
     const auto build = program->latest();
-    const std::vector<cl_device_id> &devices = program->context->devices;
+    const std::vector<cl_device_id> &devices = program->devices;
     const Answer answer(room, value, size);
     switch (query) {
     case CL_PROGRAM_REFERENCE_COUNT:
@@ -263,7 +273,8 @@ cl_int clGetProgramBuildInfo(cl_program handle, cl_device_id device, cl_program_
     const Answer answer(room, value, size);
     switch (query) {
     case CL_PROGRAM_BUILD_STATUS:
-      return answer.value<cl_build_status>(build->status);
+      return answer.value<cl_build_status>(program->wasBuiltFor(device) ? build->status
+                                                                        : CL_BUILD_NONE);
     case CL_PROGRAM_BUILD_OPTIONS:
       return answer.text(build->options);
     case CL_PROGRAM_BUILD_LOG:

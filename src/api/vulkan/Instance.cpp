@@ -1,6 +1,7 @@
 #include "api/vulkan/PhysicalDevice.h"
+#include "support/Settings.h"
 
-#include <optional>
+#include <deque>
 
 namespace heddle::vulkan {
 
@@ -9,17 +10,19 @@ public:
   Instance() {
     // The loader would pass over a driver that fails here, without a word.
     try {
-      physicalDevice.emplace();
+      for (unsigned slot = 0, count = Settings::fromEnvironment().gpus; slot < count; ++slot)
+        handles.push_back(handleOf(&physicalDevices.emplace_back(slot)));
     } catch (...) {
       reportFailure("vkCreateInstance");
       throw Refusal{VK_ERROR_INITIALIZATION_FAILED};
     }
   }
 
-  [[nodiscard]] std::array<VkPhysicalDevice, 1> devices() { return {handleOf(&*physicalDevice)}; }
+  [[nodiscard]] const std::vector<VkPhysicalDevice> &devices() const { return handles; }
 
 private:
-  std::optional<PhysicalDevice> physicalDevice;
+  std::deque<PhysicalDevice> physicalDevices;
+  std::vector<VkPhysicalDevice> handles;
 };
 
 std::vector<VkExtensionProperties> extensionsOf(Scope scope) {

@@ -116,7 +116,7 @@ VkPhysicalDeviceLimits limitsOf(const device::Properties &engine) {
   };
 }
 
-void identify(Properties &all, const device::Properties &engine) {
+void identify(Properties &all, const device::Properties &engine, unsigned slot) {
   // Heddle has no number of Khronos's. These spell "HDL", and are far from any that it has given.
   constexpr std::uint32_t ownNumber = 0x48444c;
   constexpr std::string_view ownUuid = "Heddle Vulkan 1.";
@@ -137,7 +137,7 @@ void identify(Properties &all, const device::Properties &engine) {
   engine.name.copy(all.deviceName, sizeof all.deviceName - 1);
   std::string_view("Heddle").copy(all.driverName, sizeof all.driverName - 1);
   version.copy(all.driverInfo, sizeof all.driverInfo - 1);
-  std::ranges::copy(engine.uuid, all.deviceUUID);
+  std::ranges::copy(engine.uuidOf(slot), all.deviceUUID);
   std::ranges::copy(ownUuid, all.driverUUID);
   std::ranges::copy(ownUuid, all.pipelineCacheUUID);
 }
@@ -219,10 +219,10 @@ void describeDrawing(Properties &all) {
 
 } // namespace
 
-Properties propertiesOf(const device::Properties &engine) {
+Properties propertiesOf(const device::Properties &engine, unsigned slot) {
   Properties all{}; // NOLINT(bugprone-invalid-enum-default-initialization): `identify` sets it.
   all.limits = limitsOf(engine);
-  identify(all, engine);
+  identify(all, engine, slot);
   describeShaders(all, engine);
   repeatDescriptorLimits(all);
   describeDrawing(all);

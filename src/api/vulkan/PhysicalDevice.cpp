@@ -52,9 +52,9 @@ constexpr std::array queueFamilies{VkQueueFamilyProperties{
 
 } // namespace
 
-PhysicalDevice::PhysicalDevice()
+PhysicalDevice::PhysicalDevice(unsigned slot)
     : engine(device::graphicsDevice()), features(supportedFeatures()),
-      properties(propertiesOf(engine.properties())) {}
+      properties(propertiesOf(engine.properties(), slot)) {}
 
 std::span<const device::MemoryKind> PhysicalDevice::memoryKinds() const {
   using enum device::MemoryKind;

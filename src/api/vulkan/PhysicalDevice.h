@@ -1,4 +1,4 @@
-// The one physical device, and what it says that it can do.
+// A physical device, and what it says that it can do. All are views of one engine.
 
 #pragma once
 
@@ -18,7 +18,7 @@ inline constexpr std::uint32_t maxLayers = 2048;
 
 class PhysicalDevice : public Dispatchable {
 public:
-  PhysicalDevice();
+  explicit PhysicalDevice(unsigned slot);
 
   /// All memory is the same, and a program that is told so copies less. But a tool learns more from
   /// one that behaves as it would with a GPU's own memory.
@@ -34,7 +34,7 @@ public:
 [[nodiscard]] Features supportedFeatures();
 /// The name of a feature that `info` asks for and `supported` lacks, or null.
 [[nodiscard]] const char *missingFeature(const VkDeviceCreateInfo &info, const Features &supported);
-[[nodiscard]] Properties propertiesOf(const device::Properties &engine);
+[[nodiscard]] Properties propertiesOf(const device::Properties &engine, unsigned slot);
 
 enum class Scope : std::uint8_t { Instance, Device };
 [[nodiscard]] std::vector<VkExtensionProperties> extensionsOf(Scope scope);

@@ -12,7 +12,6 @@ namespace heddle::device::cpu {
 namespace {
 
 constexpr std::size_t maxStackLimit = 512 * kibibyte;
-constexpr std::chrono::milliseconds exitPatience(500);
 
 /// What a program that sizes its grid by the GPU counts on to run at once.
 std::uint64_t residentBlocks(const Properties &gpu, const Launch &launch) {
@@ -26,16 +25,18 @@ std::uint64_t residentBlocks(const Properties &gpu, const Launch &launch) {
 } // namespace
 
 CpuDevice::CpuDevice(Settings deviceSettings, Properties properties,
-                     std::unique_ptr<KernelLoader> loader)
+                     std::unique_ptr<KernelLoader> loader, CpuDevice *peer)
     : settings(std::move(deviceSettings)), ownProperties(std::move(properties)),
       cacheBytes(ownProperties.model->isHost() ? ownProperties.cacheBytes
                                                : hostCacheBytes(settings.threads)),
       loader(std::move(loader)), ownMemory(health, ownProperties.memoryBytes),
-      // A debugger's step belongs to one of the host's threads, so a block should stay on its
-      // worker.
-      scheduler(health, output, settings.threads, !settings.debug) {
+      machine(peer != nullptr ? peer->machine : std::make_shared<Machine>(settings)) {
   output.holdsText = !settings.debug;
+  if (peer != nullptr)
+    health.shareProcessWith(peer->health);
 }
+
+CpuDevice::~CpuDevice() { scheduler.waitForAll(&tenant); }
 
 std::shared_ptr<LoadedModule> CpuDevice::load(Module module,
                                               std::span<const HostVariable> hostVariables) {
@@ -62,7 +63,7 @@ std::shared_ptr<Gate> CpuDevice::createGate() {
 SharedName CpuDevice::share(const void *address) {
   if (!ownMemory.isShared(address)) {
     const auto move = [&] {
-      const std::scoped_lock held(sharingMutex);
+      const std::scoped_lock held(machine->sharingMutex);
       std::ignore = ownMemory.share(address);
     };
     scheduler.whenIdle(move);
@@ -130,7 +131,7 @@ void CpuDevice::wait(const Point &point) {
 
 void CpuDevice::finish() {
   health.checkProcess();
-  scheduler.waitForAll();
+  scheduler.waitForAll(&tenant);
   output.flush();
   health.check();
 }
@@ -139,7 +140,7 @@ void CpuDevice::settle() {
   if (health.isForked())
     return;
   tuningBudget.close();
-  scheduler.waitForAllAtMost(exitPatience);
+  scheduler.waitForAllAtExit();
   output.flush();
 }
 
@@ -178,7 +179,7 @@ void CpuDevice::setLimit(Limit limit, std::size_t value) {
 
 void CpuDevice::reset() {
   health.checkProcess();
-  scheduler.waitForAll();
+  scheduler.waitForAll(&tenant);
   output.flush();
 
   heap.reset();

@@ -14,7 +14,11 @@ namespace heddle::device::cpu {
 /// It has to outlive its queues, events and modules.
 class CpuDevice final : public Device {
 public:
-  CpuDevice(Settings settings, Properties properties, std::unique_ptr<KernelLoader> loader);
+  /// It shares the workers of `peer`, if that is given, which has to outlive it.
+  CpuDevice(Settings settings, Properties properties, std::unique_ptr<KernelLoader> loader,
+            CpuDevice *peer = nullptr);
+  /// Waits for every command.
+  ~CpuDevice() override;
 
   const Properties &properties() const override { return ownProperties; }
   Memory &memory() override { return ownMemory; }
@@ -40,6 +44,17 @@ private:
   class CpuEvent;
   class CpuBatch;
 
+  /// What peers share.
+  struct Machine {
+    /// A debugger's step belongs to one of the host's threads, so a block should stay on its
+    /// worker.
+    explicit Machine(const Settings &settings) : scheduler(settings.threads, !settings.debug) {}
+
+    /// Keeps copies that bypass the queues from memory that is being moved into a shared file.
+    std::shared_mutex sharingMutex;
+    Scheduler scheduler;
+  };
+
   static constexpr std::size_t defaultStackLimit = kibibyte;
 
   /// Validates the launch, and loads its kernel. Its fault will be raised in `scope`.
@@ -60,12 +75,12 @@ private:
   PrintBuffer output;
   std::atomic<std::size_t> stackLimit = defaultStackLimit;
 
-  /// Keeps copies that bypass the queues from memory that is being moved into a shared file.
-  std::shared_mutex sharingMutex;
   std::mutex modulesMutex;
   std::vector<std::weak_ptr<CpuModule>> modules;
 
-  Scheduler scheduler;
+  const Tenant tenant{health, output};
+  const std::shared_ptr<Machine> machine;
+  Scheduler &scheduler = machine->scheduler;
 };
 
 } // namespace heddle::device::cpu

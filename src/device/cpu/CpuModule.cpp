@@ -90,7 +90,8 @@ void CpuKernel::requireFeatures(const models::Model &model, const Settings &sett
 
 CpuModule::CpuModule(Module description, std::span<const HostVariable> hostVariables,
                      CpuMemory &memory)
-    : module(std::move(description)), memory(memory), addresses(module.variables.size()) {
+    : module(std::move(description)), memory(memory), addresses(module.variables.size()),
+      isBorrowed(addresses.size()) {
   for (const KernelDescription &kernel : module.kernels)
     kernelsByName.emplace(kernel.name, &kernels.emplace_back(*this, kernel));
 
@@ -106,12 +107,14 @@ CpuModule::CpuModule(Module description, std::span<const HostVariable> hostVaria
         module.variables[found->second].space != Variable::Space::Managed)
       throw Failure(Status::InvalidModule);
     addresses[found->second] = host.address;
+    isBorrowed[found->second] = host.isBorrowed;
   }
   constantRange = place(true);
   globalRange = place(false);
   initialise();
   for (std::size_t index = 0; index < addresses.size(); ++index)
-    memory.publish(allocationOf(index));
+    if (!isBorrowed[index])
+      memory.publish(allocationOf(index));
 }
 
 CpuModule::~CpuModule() {
@@ -147,6 +150,8 @@ std::span<std::byte> CpuModule::place(bool constant) {
 
 void CpuModule::initialise() {
   for (std::size_t index = 0; index < addresses.size(); ++index) {
+    if (isBorrowed[index])
+      continue;
     const Variable &variable = module.variables[index];
     const std::span bytes(static_cast<std::byte *>(addresses[index]), variable.size);
     std::memcpy(bytes.data(), variable.initialBytes.data(), variable.initialBytes.size());

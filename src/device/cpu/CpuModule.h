@@ -89,6 +89,7 @@ private:
 
   std::unordered_map<std::string_view, std::size_t> variablesByName;
   std::vector<void *> addresses;
+  std::vector<bool> isBorrowed;
   std::vector<CpuMemory::Storage> storage;
   std::span<std::byte> constantRange;
   std::span<std::byte> globalRange;

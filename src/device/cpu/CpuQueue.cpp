@@ -93,7 +93,7 @@ void CpuDevice::CpuQueue::copy(const Copy &copy) {
     device.wait(submit(makeCopyJob(direct)));
     device.health.check();
   } else if (copy.captureSource && !hasCommands()) {
-    const std::shared_lock held(device.sharingMutex);
+    const std::shared_lock held(device.machine->sharingMutex);
     copyNow(copy);
   } else {
     submit(makeCopyJob(copy));

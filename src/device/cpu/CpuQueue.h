@@ -42,7 +42,7 @@ private:
                                                     const LaunchPlan &plan) const;
 
   CpuDevice &device;
-  const std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>();
+  const std::shared_ptr<Timeline> timeline = std::make_shared<Timeline>(&device.tenant);
 };
 
 } // namespace heddle::device::cpu

@@ -15,7 +15,7 @@ public:
   [[nodiscard]] Status status() const noexcept { return isForked() ? Status::Forked : fault(); }
   [[nodiscard]] Status fault() const noexcept { return firstFault.load(std::memory_order_relaxed); }
   [[nodiscard]] bool isForked() const noexcept {
-    const unsigned owner = owningGeneration.load(std::memory_order_relaxed);
+    const unsigned owner = owningGeneration->load(std::memory_order_relaxed);
     return owner != 0 && owner != generation.load(std::memory_order_relaxed);
   }
 
@@ -32,8 +32,11 @@ public:
   /// As checkProcess, and from now on the device belongs to this process.
   void claim() {
     checkProcess();
-    owningGeneration.store(generation.load(std::memory_order_relaxed), std::memory_order_relaxed);
+    owningGeneration->store(generation.load(std::memory_order_relaxed), std::memory_order_relaxed);
   }
+
+  /// From now on, whoever claims one of the two claims both. `peer` has to outlive this.
+  void shareProcessWith(const Health &peer) { owningGeneration = peer.owningGeneration; }
 
   /// Returns whether this fault is the first.
   bool raise(Status fault) {
@@ -46,7 +49,8 @@ private:
   /// One more in a child than in its parent.
   static std::atomic<unsigned> generation;
 
-  std::atomic<unsigned> owningGeneration = 0;
+  std::atomic<unsigned> ownClaim = 0;
+  std::atomic<unsigned> *owningGeneration = &ownClaim;
   std::atomic<Status> firstFault = Status::Success;
 };
 

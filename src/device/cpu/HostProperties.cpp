@@ -25,7 +25,7 @@ std::size_t memoryBytes() {
       bytes = std::min(bytes, parseInteger<std::size_t>(word).value_or(bytes));
   if (rlimit addressSpace{}; getrlimit(RLIMIT_AS, &addressSpace) == 0)
     bytes = std::min<std::size_t>(bytes, addressSpace.rlim_cur / Arena::reservedPerByte);
-  return bytes / 2 / mebibyte * mebibyte;
+  return bytes / 2;
 }
 
 const models::Model &theHost() {
@@ -43,7 +43,7 @@ std::size_t hostCacheBytes(unsigned workerCount) {
   return std::max<long>({sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE), mebibyte});
 }
 
-Properties propertiesOf(const models::Model &model, unsigned workerCount) {
+Properties propertiesOf(const models::Model &model, unsigned workerCount, unsigned deviceCount) {
   using models::Limits;
   using models::Residency;
   const auto limit = [&](auto Limits::*figure) {
@@ -74,8 +74,9 @@ Properties propertiesOf(const models::Model &model, unsigned workerCount) {
       .clockKilohertz =
           static_cast<unsigned>(model.units.clockMegahertz.value_or(nanosecondClock) * 1000),
       .warpSize = abi::warpSize,
-      .memoryBytes = std::min<std::size_t>(memoryBytes(), model.memory.bytes.value_or(SIZE_MAX) /
-                                                              mebibyte * mebibyte),
+      .memoryBytes = std::min<std::size_t>(memoryBytes() / deviceCount,
+                                           model.memory.bytes.value_or(SIZE_MAX)) /
+                     mebibyte * mebibyte,
       .cacheBytes = model.caches.l2Bytes ? *model.caches.l2Bytes : hostCacheBytes(workerCount),
       .constantBytes = limit(&Limits::constantBytes),
       .maxArgumentBytes = std::min<std::size_t>(limit(&Limits::argumentBytes), maxArgumentBytes),

@@ -6,8 +6,10 @@
 
 namespace heddle::device::cpu {
 
-/// The model's where it has a figure, and else the host's. Memory is never more than can be had.
-[[nodiscard]] Properties propertiesOf(const models::Model &model, unsigned workerCount);
+/// The model's where it has a figure, and else the host's. Memory is never more than the
+/// device's share of what can be had.
+[[nodiscard]] Properties propertiesOf(const models::Model &model, unsigned workerCount,
+                                      unsigned deviceCount = 1);
 [[nodiscard]] Properties hostProperties(unsigned workerCount);
 
 /// The last level that so many workers reach.

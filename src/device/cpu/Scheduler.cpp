@@ -17,6 +17,8 @@ constexpr std::size_t maxEntries = 4096;
 constexpr std::size_t maxHeldBytes = 16 * mebibyte;
 constexpr std::size_t maxBusyTimelines = 4096;
 
+constexpr std::chrono::milliseconds exitPatience(500);
+
 constexpr std::size_t maxCallers = 64;
 constexpr std::size_t callerStackBytes = 8 * mebibyte;
 
@@ -34,6 +36,10 @@ const Point *blockerOf(const Command &command) {
   return point != nullptr && !point->isReached() ? point : nullptr;
 }
 
+Status faultOf(const Timeline &timeline) {
+  return (timeline.scope != nullptr ? timeline.scope->health : timeline.tenant->health).fault();
+}
+
 void cross(Timeline &timeline, Scope &scope) {
   const bool enters = timeline.scope == nullptr;
   timeline.scope = enters ? &scope : nullptr;
@@ -45,12 +51,11 @@ void cross(Timeline &timeline, Scope &scope) {
 
 } // namespace
 
-Scheduler::Scheduler(Health &health, PrintBuffer &output, unsigned workerCount, bool hostHelps)
-    : health(health), output(output), hostHelps(hostHelps),
+Scheduler::Scheduler(unsigned workerCount, bool hostHelps)
+    : hostHelps(hostHelps),
       pool(mutex, workerCount, [this](Task &task) { onEnd(static_cast<Timeline &>(task)); }) {}
 
 Scheduler::~Scheduler() {
-  waitForAll();
   const std::scoped_lock held(mutex);
   isStopping = true;
   callPosted.notify_all();
@@ -91,7 +96,7 @@ Scheduler::Receipt Scheduler::submit(const std::shared_ptr<Timeline> &timeline,
 }
 
 Point Scheduler::closeGate() {
-  Point gate{std::make_shared<Timeline>(), 1};
+  Point gate{std::make_shared<Timeline>(nullptr), 1};
   const Lock lock(mutex);
   ++closedGates;
   return gate;
@@ -103,10 +108,6 @@ void Scheduler::openGate(const Point &gate) {
   countCompletion(*gate.timeline);
   resumeUnblocked();
   pool.dispatch();
-}
-
-Status Scheduler::faultOf(const Timeline &timeline) const {
-  return (timeline.scope != nullptr ? timeline.scope->health : health).fault();
 }
 
 void Scheduler::advance(Timeline &timeline) {
@@ -203,21 +204,23 @@ void Scheduler::waitAnywhere(const Point &point) {
   pool.removeIdleHandler();
 }
 
-void Scheduler::waitForAll() {
+void Scheduler::waitForAll(const Tenant *tenant) {
   std::vector<Point> ends;
   {
     const Lock lock(mutex);
     for (const std::shared_ptr<Timeline> &timeline : busy)
-      ends.push_back({timeline, timeline->submitted});
+      if (tenant == nullptr || timeline->tenant == tenant)
+        ends.push_back({timeline, timeline->submitted});
     pool.removeIdleHandler();
   }
   for (const Point &end : ends)
     wait(end);
 }
 
-void Scheduler::waitForAllAtMost(std::chrono::milliseconds time) {
-  const auto end = Clock::now() + time;
+void Scheduler::waitForAllAtExit() {
   Lock lock(mutex);
+  const Clock::time_point end = exitDeadline.value_or(Clock::now() + exitPatience);
+  exitDeadline = end;
   while (!busy.empty() && Clock::now() < end)
     progress.wait_for(lock, std::chrono::microseconds(200));
   pool.removeIdleHandler();
@@ -227,7 +230,7 @@ void Scheduler::whenIdle(const std::function<void()> &function) {
   Lock lock(mutex);
   while (!busy.empty()) {
     lock.unlock();
-    waitForAll();
+    waitForAll(nullptr);
     lock.lock();
   }
   function();
@@ -279,7 +282,7 @@ bool Scheduler::callFirst(Timeline &timeline, Lock &lock) {
   if (loop != nullptr) {
     loop->awaited = loop->step();
   } else {
-    output.flush();
+    timeline.tenant->output.flush();
     std::get<HostFunction>(command)(fault);
   }
   const bool hasEnded = loop == nullptr || !loop->awaited;

@@ -1,5 +1,6 @@
 // Runs each queue's commands in order: jobs on the worker pool, host functions on threads of their
 // own, and the rest on whichever thread comes by. One mutex guards it all, the pool included.
+// Devices that are peers share one scheduler.
 
 #pragma once
 
@@ -48,8 +49,17 @@ struct Boundary {
 /// a scope.
 using Command = std::variant<std::unique_ptr<Job>, HostFunction, Loop, Timestamp, Point, Boundary>;
 
+/// What a scheduler knows of a device.
+struct Tenant {
+  Health &health;
+  PrintBuffer &output;
+};
+
 /// The state of a queue. It outlives the queue while it has commands.
 struct Timeline : Task {
+  explicit Timeline(const Tenant *tenant) : tenant(tenant) {}
+
+  const Tenant *const tenant; ///< Null for a gate's, which has no commands.
   std::atomic<std::uint64_t> submitted = 0;
   std::atomic<std::uint64_t> completed = 0;
 
@@ -73,8 +83,8 @@ inline bool Point::isReached() const {
 
 class Scheduler {
 public:
-  Scheduler(Health &health, PrintBuffer &output, unsigned workerCount, bool hostHelps);
-  /// Waits for every command.
+  Scheduler(unsigned workerCount, bool hostHelps);
+  /// No command may be left.
   ~Scheduler();
 
   struct Receipt {
@@ -92,11 +102,12 @@ public:
   [[nodiscard]] bool hasReached(const Point &point);
   /// These two fail with NotPermitted in a host function, and do not look at the device's fault.
   void wait(const Point &point);
-  void waitForAll();
+  /// With no `tenant`, for every device's commands.
+  void waitForAll(const Tenant *tenant);
   /// As `wait`, in a host function too.
   void waitAnywhere(const Point &point);
-  /// Returns at once when no command is left.
-  void waitForAllAtMost(std::chrono::milliseconds time);
+  /// Returns when no command is left, or a short time after its first call.
+  void waitForAllAtExit();
   /// Waits until no command is left, and calls `function` before another can start.
   void whenIdle(const std::function<void()> &function);
 
@@ -105,7 +116,6 @@ private:
   void advance(Timeline &timeline);
   void completeFirst(Timeline &timeline);
   void countCompletion(Timeline &timeline);
-  [[nodiscard]] Status faultOf(const Timeline &timeline) const;
   /// Follows the end of the command that was under way.
   void onEnd(Timeline &timeline);
   void resumeUnblocked();
@@ -116,8 +126,6 @@ private:
   /// Makes the first command's call with the lock released. Returns whether the command has ended.
   [[nodiscard]] bool callFirst(Timeline &timeline, Lock &lock);
 
-  Health &health;
-  PrintBuffer &output;
   const bool hostHelps; ///< Whether a thread that waits may run jobs.
 
   PoolMutex mutex;
@@ -125,6 +133,7 @@ private:
   std::vector<std::shared_ptr<Timeline>> busy; ///< Those that have commands.
   std::deque<Timeline *> unblocked;            ///< Those whose awaited point has just been reached.
   std::size_t closedGates = 0;
+  std::optional<std::chrono::steady_clock::time_point> exitDeadline;
 
   std::deque<Timeline *> calls; ///< Those whose first command is a host function, yet to be called.
   std::condition_variable_any callPosted;

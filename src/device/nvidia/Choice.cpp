@@ -16,6 +16,9 @@ Device *openIfChosen(Api api) {
   constexpr std::string_view remedy = "leave out --device nvidia";
   if (api == Api::Vulkan)
     unsupported("Vulkan and OpenGL with --device nvidia", "leave it out, or use NVIDIA's drivers");
+  if (settings.gpus > 1)
+    unsupported("--gpus with --device nvidia",
+                "run a process for each GPU, and choose it with CUDA_VISIBLE_DEVICES");
   if (settings.debug)
     unsupported("heddle debug with --device nvidia", remedy);
 

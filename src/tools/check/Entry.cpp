@@ -31,11 +31,11 @@ public:
 
 } // namespace
 
-device::Device *heddleWrapDevice(device::Device &device, device::Api api) {
+void heddleWrapDevices(std::span<device::Device *> peers, device::Api api) {
   // A program may load its MPI at any time before it has memory to give it.
   check::mpi::intercept();
   check::CheckedMemory::onAllocation = check::mpi::intercept;
-  return &check::CheckedDevice::create(device, api);
+  check::CheckedDevice::wrap(peers, api);
 }
 
 heddle::device::ErrorListener *heddleErrorListener() {

@@ -14,6 +14,7 @@ struct LaunchSetting {
   Objects &objects;
   Reporter &reporter;
   HostStack launchedAt;
+  Visitor visitor{};
   /// Whether the host or another queue might yet end a wait inside this launch.
   std::function<bool()> mayBeReleased;
   /// Called once the launch, and those that it started, have ended, and before its queue goes on.

@@ -2,11 +2,13 @@
 
 #pragma once
 
+#include "device/Witness.h"
 #include "tools/check/Finding.h"
 
 #include <atomic>
 #include <cstddef>
 #include <memory>
+#include <span>
 
 namespace heddle::check {
 
@@ -38,12 +40,43 @@ struct Object {
   std::byte *base = nullptr;
   std::size_t size = 0;
   Kind kind = Kind::Device;
-  std::string name{}; ///< A variable's, or what an annotation gave. Most have none.
+  unsigned device = 0; ///< Whose it is, among peers.
+  std::string name{};  ///< A variable's, or what an annotation gave. Most have none.
   Location allocated{};
   Location freed{}; ///< Set before `isFreed`.
   std::atomic<bool> isFreed = false;
   /// A part's is its pool's, at the part's offset.
   Definedness definedness{};
+};
+
+/// A device among its peers, as it was when a command was queued.
+struct Visitor {
+  unsigned device = 0;
+  device::DeviceSet peers = 0; ///< Those that it has peer access to.
+};
+
+/// Why a device may not use some memory.
+struct Trespass {
+  unsigned visitor = 0;
+  unsigned home = 0;
+  const char *grantingCall = nullptr; ///< Null where peer access would do.
+
+  /// Ends a finding's message, which has named the memory, and gives its advice.
+  void explain(Finding &finding) const {
+    const std::string here = "device " + std::to_string(visitor);
+    const std::string there = "device " + std::to_string(home);
+    if (grantingCall != nullptr) {
+      finding.message += " on " + there + ", to which " + here + " has not been given access";
+      finding.advice = "a GPU faults here; give " + here + " access with " + grantingCall +
+                       ", since peer access does not cover this memory";
+    } else {
+      finding.message += " on " + there + ", from " + here + ", which has no peer access to it";
+      finding.advice = "a GPU faults here; check cudaSetDevice before the allocation and before "
+                       "its use, copy the data with cudaMemcpyPeer, or call "
+                       "cudaDeviceEnablePeerAccess(" +
+                       std::to_string(home) + ", 0) on " + here;
+    }
+  }
 };
 
 /// Safe to call from many threads at once.
@@ -54,6 +87,9 @@ public:
   [[nodiscard]] virtual std::shared_ptr<Object> find(const void *address) const = 0;
   /// For an address that lies in the device's range but in no object: the closest. Else null.
   [[nodiscard]] virtual std::shared_ptr<Object> nearest(const void *address) const = 0;
+  /// Nothing if `visitor` may use all those bytes of the object.
+  [[nodiscard]] virtual std::optional<Trespass> trespassOf(Visitor visitor, const Object &object,
+                                                           std::span<std::byte> bytes) const = 0;
 
   /// `base` lies in a pool, or in an object that now becomes one. Returns null if it lies in none.
   /// The part has no value yet, and takes the place of freed parts that it overlaps.

@@ -10,13 +10,15 @@
 using namespace heddle;
 using profile::Profiler;
 
-device::Device *heddleWrapDevice(device::Device &device, device::Api /*api*/) {
+void heddleWrapDevices(std::span<device::Device *> peers, device::Api /*api*/) {
   Profiler *const profiler = Profiler::instance();
   if (profiler == nullptr)
-    return &device;
+    return;
   // It runs before the device's own handler, which has less patience.
   std::atexit([] { Profiler::instance()->awaitGrids(); });
-  return new profile::ProfiledDevice(device, *profiler);
+  const std::vector inner(peers.begin(), peers.end());
+  for (std::size_t index = 0; index < peers.size(); ++index)
+    peers[index] = new profile::ProfiledDevice(inner, index, *profiler);
 }
 
 device::ActivityListener *heddleActivityListener() {

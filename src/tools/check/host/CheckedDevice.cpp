@@ -2,7 +2,6 @@
 
 #include "tools/check/Reporter.h"
 #include "tools/check/host/CheckedEvent.h"
-#include "tools/check/host/CheckedQueue.h"
 #include "tools/check/host/Transfers.h"
 
 #include <pthread.h>
@@ -25,34 +24,51 @@ std::vector<Touch> writingAll(const std::shared_ptr<Tracked> &object) {
 
 } // namespace
 
-CheckedDevice::CheckedDevice(device::Device &inner, device::Api api)
-    : objects(inner.memory(), inner.properties().memoryBytes), commands(objects, api), inner(inner),
-      ownProperties(inner.properties()), ownMemory(inner, objects, commands),
+struct CheckedDevice::Group {
+  Group(std::span<device::Device *const> inner, device::Api api)
+      : objects(inner), commands(objects, api) {}
+
+  ObjectTable objects;
+  Commands commands;
+  std::vector<CheckedDevice *> members;
+};
+
+CheckedDevice::CheckedDevice(device::Device &inner, Group &group, bool hasPeers)
+    : objects(group.objects), commands(group.commands), inner(inner), group(group),
+      station{static_cast<unsigned>(group.members.size()), hasPeers},
+      ownProperties(inner.properties()), ownMemory(inner, station.index, objects, commands),
       ownVirtualMemory(inner.virtualMemory(), ownMemory, objects) {
   // Most GPUs cannot, so a program that asks takes the way that it would on them.
   ownProperties.reachesHostMemory = !reporter().checks().memory;
 }
 
-CheckedDevice &CheckedDevice::create(device::Device &inner, device::Api api) {
+void CheckedDevice::wrap(std::span<device::Device *> peers, device::Api api) {
   // The reporter's own handlers for a fork are then older, so its lock is taken after ours.
   std::ignore = reporter();
   const std::scoped_lock held(creationMutex);
-  auto *const made = new CheckedDevice(inner, api);
-  made->previous = lastDevice.exchange(made);
-  if (made->previous == nullptr) {
+  Group &group = *new Group(peers, api);
+  for (device::Device *&peer : peers)
+    peer = group.members.emplace_back(new CheckedDevice(*peer, group, peers.size() > 1));
+  const bool isFirst = lastDevice == nullptr;
+  for (CheckedDevice *made : group.members) {
+    made->previous = lastDevice;
+    lastDevice = made;
+  }
+  if (isFirst) {
     const auto prepareFork = [] {
       creationMutex.lock();
       for (CheckedDevice *each = lastDevice; each != nullptr; each = each->previous)
-        each->commands.prepareFork();
+        if (each->station.index == 0)
+          each->commands.prepareFork();
     };
     const auto endFork = [] {
       for (CheckedDevice *each = lastDevice; each != nullptr; each = each->previous)
-        each->commands.endFork();
+        if (each->station.index == 0)
+          each->commands.endFork();
       creationMutex.unlock();
     };
     pthread_atfork(prepareFork, endFork, endFork);
   }
-  return *made;
 }
 
 std::vector<CheckedDevice *> CheckedDevice::all() {
@@ -66,12 +82,12 @@ std::vector<CheckedDevice *> CheckedDevice::all() {
 std::shared_ptr<device::LoadedModule>
 CheckedDevice::load(Module module, std::span<const device::HostVariable> hostVariables) {
   std::shared_ptr<device::LoadedModule> loaded = inner.load(std::move(module), hostVariables);
-  objects.addVariables(loaded);
+  objects.addVariables(station.index, loaded, hostVariables);
   return loaded;
 }
 
 std::shared_ptr<device::Queue> CheckedDevice::createQueue() {
-  return std::make_shared<CheckedQueue>(inner.createQueue(), objects, commands);
+  return std::make_shared<CheckedQueue>(inner.createQueue(), station, objects, commands);
 }
 
 std::shared_ptr<device::Gate> CheckedDevice::createGate() {
@@ -80,9 +96,19 @@ std::shared_ptr<device::Gate> CheckedDevice::createGate() {
   return std::make_shared<CheckedBatch>(gate, commands.begin(own, Command::Kind::Gate));
 }
 
+CheckedMemory &CheckedDevice::memoryAt(const void *address) const {
+  return group.members[station.hasPeers ? objects.wholeAt(address)->device : 0]->ownMemory;
+}
+
+void CheckedDevice::awaitAll(const std::function<void()> &wait) {
+  const Clock own = commands.copyOf(station.all);
+  const Clock *const end = station.hasPeers ? &own : nullptr;
+  commands.block(end, wait);
+  commands.learn(end);
+}
+
 void CheckedDevice::finish() {
-  commands.block(nullptr, [&] { inner.finish(); });
-  commands.learn(nullptr);
+  awaitAll([&] { inner.finish(); });
   commands.guardMemory();
 }
 
@@ -94,8 +120,7 @@ void CheckedDevice::reset() {
       throw;
   }
   reportLeaks(leaks(), "when the device was reset");
-  inner.reset();
-  commands.learn(nullptr);
+  awaitAll([&] { inner.reset(); });
   ownMemory.reset();
 }
 
@@ -104,7 +129,7 @@ std::vector<Leak> CheckedDevice::leaks() const {
   if (inner.fault() != device::Status::Success || commands.servesOpenGl())
     return {};
   std::vector<Leak> leaks = ownMemory.held();
-  for (const std::shared_ptr<Tracked> &block : objects.heapBlocks())
+  for (const std::shared_ptr<Tracked> &block : objects.heapBlocks(station.index))
     leaks.push_back({block->allocated, block->size});
   return leaks;
 }
@@ -118,17 +143,17 @@ void CheckedDevice::conclude() {
 
 void CheckedDevice::allocateIn(device::Queue &queue, std::span<std::byte> bytes) {
   Location allocated = hostLocation("allocated", countOf(bytes.size()));
-  ownMemory.hold(bytes, allocated);
+  memoryAt(bytes.data()).hold(bytes, allocated);
   static_cast<CheckedQueue &>(queue).insert(
       Command::Kind::Allocation, "an allocation",
       [this, bytes, allocated = std::move(allocated)](Commands::Ticket &ticket) {
-        ticket.end(writingAll(ownMemory.revive(bytes, allocated)));
+        ticket.end(writingAll(memoryAt(bytes.data()).revive(bytes, allocated)));
       });
 }
 
 void CheckedDevice::freeIn(device::Queue *queue, const void *address) {
   Location freed = hostLocation("freed");
-  if (!ownMemory.giveUp(address, freed))
+  if (!memoryAt(address).giveUp(address, freed))
     return;
   const auto free = [this, address, freed = std::move(freed)](Commands::Ticket &ticket) {
     const std::shared_ptr<Tracked> object = objects.wholeAt(address);
@@ -141,15 +166,17 @@ void CheckedDevice::freeIn(device::Queue *queue, const void *address) {
     return static_cast<CheckedQueue &>(*queue).insert(Command::Kind::Free, "a free", free);
   Clock own;
   free(*commands.begin(own, Command::Kind::Free, "a free"));
+  if (station.hasPeers)
+    commands.merge(station.all, own);
 }
 
 void CheckedDevice::disown(const void *address) {
-  std::ignore = ownMemory.giveUp(address, hostLocation("freed"));
+  std::ignore = memoryAt(address).giveUp(address, hostLocation("freed"));
 }
 
 void CheckedDevice::abandon(const void *address) {
   const std::optional<Leak> leak =
-      ownMemory.giveUp(address, hostLocation("freed", "with its context"));
+      memoryAt(address).giveUp(address, hostLocation("freed", "with its context"));
   if (leak && inner.fault() == device::Status::Success)
     reportLeaks({&*leak, 1}, "when the context ended");
 }
@@ -165,7 +192,7 @@ void CheckedDevice::refuseFree(const void *address) {
   // The right pointer in the wrong call is only an error of the API's.
   if (object->base != address || object->kind == Object::Kind::Registered)
     reportWrongFree(objects, address);
-  else if (const std::optional<Location> first = ownMemory.givenUpAt(address))
+  else if (const std::optional<Location> first = memoryAt(address).givenUpAt(address))
     reportSecondFree(*object, *first);
   else if (object->isFreed && !object->freed.role.empty())
     reportSecondFree(*object, object->freed);
@@ -182,7 +209,7 @@ void CheckedDevice::refuseRange(const void *start, std::size_t offset, std::size
     return;
   // The free may still be in its queue.
   const std::optional<Location> freed =
-      object->isFreed ? object->freed : ownMemory.givenUpAt(start);
+      object->isFreed ? object->freed : memoryAt(start).givenUpAt(start);
   Tracked seen;
   seen.base = room != SIZE_MAX ? static_cast<std::byte *>(const_cast<void *>(start)) : object->base;
   seen.size = room != SIZE_MAX ? room : object->size;

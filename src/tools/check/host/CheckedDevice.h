@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "tools/check/host/CheckedQueue.h"
 #include "tools/check/host/CheckedVirtualMemory.h"
 
 namespace heddle::check {
@@ -9,7 +10,8 @@ namespace heddle::check {
 /// It is never destroyed.
 class CheckedDevice final : public device::Device, device::Witness {
 public:
-  [[nodiscard]] static CheckedDevice &create(device::Device &inner, device::Api api);
+  /// Puts one around each of `peers`.
+  static void wrap(std::span<device::Device *> peers, device::Api api);
   /// Those of this process.
   [[nodiscard]] static std::vector<CheckedDevice *> all();
 
@@ -34,11 +36,14 @@ public:
   /// For the process's exit, once the program can free nothing more.
   void conclude();
 
-  ObjectTable objects;
-  Commands commands;
+  // Peers share these.
+  ObjectTable &objects;
+  Commands &commands;
 
 private:
-  CheckedDevice(device::Device &inner, device::Api api);
+  struct Group;
+
+  CheckedDevice(device::Device &inner, Group &group, bool hasPeers);
 
   void allocateIn(device::Queue &queue, std::span<std::byte> bytes) override;
   void freeIn(device::Queue *queue, const void *address) override;
@@ -48,12 +53,22 @@ private:
   void refuseFree(const void *address) override;
   void refuseRange(const void *start, std::size_t offset, std::size_t bytes,
                    std::size_t room) override;
+  void setPeerAccess(device::DeviceSet peers) override { station.peerAccess = peers; }
+  void govern(std::span<std::byte> bytes, std::shared_ptr<const device::Grant> grant) override {
+    objects.territories.govern(bytes, std::move(grant));
+  }
   void startAfresh(device::Queue &queue) override;
 
+  /// That of the peer whose object holds `address`.
+  [[nodiscard]] CheckedMemory &memoryAt(const void *address) const;
+  /// Calls `wait`, which returns once the device's commands have ended.
+  void awaitAll(const std::function<void()> &wait);
   /// What a reset would release. After a fault a program can free nothing, so there are none.
   [[nodiscard]] std::vector<Leak> leaks() const;
 
   device::Device &inner;
+  Group &group;
+  Station station;
   device::Properties ownProperties;
   CheckedMemory ownMemory;
   CheckedVirtualMemory ownVirtualMemory;

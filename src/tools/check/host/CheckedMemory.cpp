@@ -104,6 +104,7 @@ CheckedMemory::Owned &CheckedMemory::create(std::size_t bytes, MemoryKind kind) 
       std::shared_ptr<std::byte> storage = regionOf(kind).take(skew + bytes);
       const std::span room(storage.get() + skew, bytes);
       std::shared_ptr<Tracked> object = objects.make(room, kindOf(kind), startsDefined());
+      object->device = index;
       object->storage = std::move(storage);
       return allocations.emplace(room.data(), Owned{{room.data(), bytes, kind}, room, object})
           .first->second;
@@ -156,6 +157,7 @@ std::unique_ptr<device::LazyBuffer> CheckedMemory::createLazyBuffer(std::size_t 
 void CheckedMemory::destroy(Owned &owned, const Location &freed) {
   objects.markFreed(*owned.object, owned.givenUp.role.empty() ? freed : owned.givenUp);
   regionOf(owned.allocation.kind).discard(owned.pages(), owned.file.has_value());
+  objects.territories.govern(owned.room, nullptr);
   setCharged(owned, false);
   remembered.push_back(owned.object);
   rememberedBytes += owned.object->size;
@@ -271,7 +273,7 @@ void CheckedMemory::reset() {
   }
   for (const auto &[base, range] : std::exchange(registered, {}))
     objects.remove(range);
-  objects.reset();
+  objects.reset(index);
 }
 
 void CheckedMemory::hold(std::span<std::byte> bytes, Location allocated) {
@@ -317,6 +319,7 @@ std::shared_ptr<Tracked> CheckedMemory::revive(std::span<std::byte> bytes,
   if (owned->object->isFreed) {
     std::shared_ptr<Tracked> object =
         objects.make(bytes, kindOf(owned->allocation.kind), startsDefined());
+    object->device = index;
     object->storage = owned->object->storage;
     object->allocated = allocated;
     if (owned->file)

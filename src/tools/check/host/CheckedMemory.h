@@ -12,8 +12,8 @@ namespace heddle::check {
 
 class CheckedMemory final : public device::Memory {
 public:
-  CheckedMemory(device::Device &inner, ObjectTable &objects, Commands &commands)
-      : inner(inner), objects(objects), commands(commands) {}
+  CheckedMemory(device::Device &inner, unsigned index, ObjectTable &objects, Commands &commands)
+      : inner(inner), index(index), objects(objects), commands(commands) {}
 
   void *allocate(std::size_t bytes, device::MemoryKind kind, std::uint32_t flags) override;
   void release(void *base) override;
@@ -80,6 +80,7 @@ private:
   void forgetOldest();
 
   device::Device &inner;
+  const unsigned index; ///< Among its peers.
   ObjectTable &objects;
   Commands &commands;
 

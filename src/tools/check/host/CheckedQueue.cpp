@@ -30,11 +30,27 @@ void callAsHost(Commands::Ticket &ticket, const std::function<void()> &function)
 
 } // namespace
 
+CheckedQueue::Ticket CheckedQueue::begin(Command::Kind kind, std::string name) {
+  Ticket ticket = commands.begin(clock, kind, std::move(name));
+  ticket->command->visitor = station.visitor();
+  tellStation();
+  return ticket;
+}
+
+void CheckedQueue::merge(const Clock &other) {
+  commands.merge(clock, other);
+  tellStation();
+}
+
+void CheckedQueue::tellStation() {
+  if (station.hasPeers)
+    commands.merge(station.all, clock);
+}
+
 CheckedQueue::Checked<device::Launch> CheckedQueue::observed(const device::Launch &launch) {
   if (launch.kernel == nullptr)
     throw device::Failure(Status::InvalidValue);
-  const Ticket ticket =
-      commands.begin(clock, Launch, kernelName(launch.kernel->description().name));
+  const Ticket ticket = begin(Launch, kernelName(launch.kernel->description().name));
   IgnoredErrors::noteLaunch(ticket->command->name, ticket->command->stack);
   device::Launch checked = launch;
   const device::DrawnShader *shader =
@@ -48,6 +64,7 @@ CheckedQueue::Checked<device::Launch> CheckedQueue::observed(const device::Launc
       {.objects = views ? static_cast<Objects &>(*views) : objects,
        .reporter = reporter(),
        .launchedAt = ticket->command->stack,
+       .visitor = ticket->command->visitor,
        .mayBeReleased = [ticket] { return ticket->mayBeReleased(); },
        .onEnd = [ticket, views](Footprint footprint) { ticket->endLaunch(std::move(footprint)); },
        .isShader = commands.servesVulkan(),
@@ -60,7 +77,7 @@ CheckedQueue::Checked<device::Launch> CheckedQueue::observed(const device::Launc
 CheckedQueue::Checked<device::Routine>
 CheckedQueue::ending(Command::Kind kind, std::string name,
                      std::function<void(Commands::Ticket &)> run) {
-  const Ticket ticket = commands.begin(clock, kind, std::move(name));
+  const Ticket ticket = begin(kind, std::move(name));
   const auto step = [ticket, run = std::move(run)](std::size_t) {
     try {
       run(*ticket);
@@ -136,13 +153,13 @@ void CheckedQueue::insert(Command::Kind kind, std::string name,
 void CheckedQueue::call(std::function<void(Status)> function) {
   if (!function)
     throw device::Failure(Status::InvalidValue);
-  inner->call([ticket = commands.begin(clock, HostFunction), function = std::move(function)](
-                  Status fault) { callAsHost(*ticket, [&] { function(fault); }); });
+  inner->call([ticket = begin(HostFunction), function = std::move(function)](Status fault) {
+    callAsHost(*ticket, [&] { function(fault); });
+  });
 }
 
 void CheckedQueue::await(const void *word, std::function<void(Status)> function) {
-  inner->await(word, [ticket = commands.begin(clock, Wait), word,
-                      function = std::move(function)](Status fault) {
+  inner->await(word, [ticket = begin(Wait), word, function = std::move(function)](Status fault) {
     function(fault);
     ticket->endWaitFor(word);
   });
@@ -151,7 +168,7 @@ void CheckedQueue::await(const void *word, std::function<void(Status)> function)
 void CheckedQueue::repeat(std::function<std::shared_ptr<device::Event>()> step) {
   if (!step)
     throw device::Failure(Status::InvalidValue);
-  Ticket ticket = commands.begin(clock, Loop);
+  Ticket ticket = begin(Loop);
   const std::shared_ptr<const Command> command = ticket->command;
   inner->repeat([ticket = std::move(ticket), step = std::move(step),
                  reached = command->clock]() mutable -> std::shared_ptr<device::Event> {
@@ -173,7 +190,7 @@ CheckedQueue::submit(std::span<const device::Work> work,
   std::vector<std::shared_ptr<device::Batch>> innerNeeded;
   for (const std::shared_ptr<device::Batch> &batch : needed) {
     const auto &checked = static_cast<const CheckedBatch &>(*batch);
-    commands.merge(clock, checked.clock);
+    merge(checked.clock);
     innerNeeded.push_back(checked.batch());
   }
   Clock start = commands.copyOf(clock);
@@ -188,9 +205,8 @@ CheckedQueue::submit(std::span<const device::Work> work,
     if constexpr (std::is_same_v<Request, device::Launch>) {
       add(observed(request));
     } else if constexpr (std::is_invocable_v<Request>) {
-      innerWork.emplace_back([ticket = commands.begin(clock, NativeKernel), request] {
-        callAsHost(*ticket, request);
-      });
+      innerWork.emplace_back(
+          [ticket = begin(NativeKernel), request] { callAsHost(*ticket, request); });
     } else {
       innerWork.emplace_back(request);
       add(checkOf(request, /*isInBatch=*/true));
@@ -215,13 +231,13 @@ std::shared_ptr<device::Event> CheckedQueue::signal() {
 void CheckedQueue::waitFor(const device::Event &event) {
   const Stamp &stamp = Stamp::of(event);
   inner->waitFor(*stamp.event);
-  commands.merge(clock, stamp.clock);
+  merge(stamp.clock);
 }
 
 void CheckedQueue::waitFor(const Queue &other) {
   const auto &queue = static_cast<const CheckedQueue &>(other);
   inner->waitFor(*queue.inner);
-  commands.merge(clock, queue.clock);
+  merge(queue.clock);
 }
 
 bool CheckedQueue::isIdle() const {

@@ -8,10 +8,22 @@ namespace heddle::check {
 
 class CheckedDraw;
 
+/// What a device's queues share.
+struct Station {
+  const unsigned index; ///< Among its peers.
+  const bool hasPeers;
+  std::atomic<device::DeviceSet> peerAccess = 0;
+  /// Follows every command of the device. It is kept only if there are peers.
+  Clock all{};
+
+  [[nodiscard]] Visitor visitor() const { return {index, peerAccess}; }
+};
+
 class CheckedQueue final : public device::Queue {
 public:
-  CheckedQueue(std::shared_ptr<device::Queue> inner, ObjectTable &objects, Commands &commands)
-      : inner(std::move(inner)), objects(objects), commands(commands) {}
+  CheckedQueue(std::shared_ptr<device::Queue> inner, Station &station, ObjectTable &objects,
+               Commands &commands)
+      : inner(std::move(inner)), station(station), objects(objects), commands(commands) {}
 
   void launch(const device::Launch &launch) override;
   void copy(const device::Copy &copy) override;
@@ -45,6 +57,11 @@ private:
     Request request;
   };
 
+  [[nodiscard]] Ticket begin(Command::Kind kind, std::string name = {});
+  /// Later commands follow `other`.
+  void merge(const Clock &other);
+  void tellStation();
+
   [[nodiscard]] Checked<device::Launch> observed(const device::Launch &launch);
   // The routines of these follow the commands that they check.
   [[nodiscard]] Checked<device::Routine> checkOf(const device::Copy &copy, bool isInBatch);
@@ -55,6 +72,7 @@ private:
   void follow(Checked<device::Routine> check);
 
   const std::shared_ptr<device::Queue> inner;
+  Station &station;
   ObjectTable &objects;
   Commands &commands;
   Clock clock;

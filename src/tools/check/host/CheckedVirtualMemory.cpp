@@ -51,8 +51,10 @@ std::shared_ptr<std::byte> CheckedVirtualMemory::openShared(const device::Shared
   std::shared_ptr<std::byte> data = inner.openShared(name);
   std::byte *const base = data.get();
   return {base, [this, data = std::move(data), bytes = name.size](std::byte *start) mutable {
-            if (!memory.isForked())
+            if (!memory.isForked()) {
               objects.remove({start, bytes});
+              objects.territories.govern({start, bytes}, nullptr);
+            }
             data.reset();
           }};
 }

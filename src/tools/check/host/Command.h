@@ -29,6 +29,7 @@ struct Command {
   Kind kind = Kind::Launch;
   std::string name{}; ///< A kernel's own; otherwise as in "a copy".
   HostStack stack{};
+  Visitor visitor{};
   Clock clock{}; ///< With the command itself.
   Moment moment{};
   bool publishes = false;

@@ -1,4 +1,5 @@
-// One device's commands from when they are queued until they end, and the host's waits for them.
+// The commands of a device and its peers from when they are queued until they end, and the host's
+// waits for them.
 
 #pragma once
 

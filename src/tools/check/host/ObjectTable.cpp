@@ -29,13 +29,17 @@ void eraseOverlapping(auto &items, Address begin, Address end) {
   items.erase(first, items.lower_bound(std::max(end, begin + 1)));
 }
 
-/// A static variable of a function goes by its own name too.
+std::size_t capacityOf(std::span<device::Device *const> peers) {
+  return peers.size() * peers.front()->properties().memoryBytes;
+}
+
 std::shared_ptr<Tracked> makePart(const std::shared_ptr<Tracked> &whole,
                                   std::span<std::byte> bytes) {
   auto part = std::make_shared<Tracked>();
   part->base = bytes.data();
   part->size = bytes.size();
   part->kind = Object::Kind::Part;
+  part->device = whole->device;
   part->whole = whole;
   part->definedness.shadow = whole->definedness.shadow + (part->base - whole->base);
   part->definedness.clean = whole->definedness.clean.load();
@@ -45,8 +49,9 @@ std::shared_ptr<Tracked> makePart(const std::shared_ptr<Tracked> &whole,
 
 } // namespace
 
-ObjectTable::ObjectTable(const device::Memory &inner, std::size_t capacity)
-    : deviceRegion(capacity), sharedRegion(capacity), inner(inner), shadowRegion(2 * capacity) {
+ObjectTable::ObjectTable(std::span<device::Device *const> inner)
+    : deviceRegion(capacityOf(inner)), sharedRegion(capacityOf(inner)),
+      inner(inner.begin(), inner.end()), shadowRegion(2 * capacityOf(inner)) {
   hostMemory->size = PTRDIFF_MAX;
   hostMemory->kind = Object::Kind::Registered;
   hostMemory->isHostVisible = true;
@@ -78,9 +83,17 @@ std::shared_ptr<Tracked> ObjectTable::lookUp(const void *pointer) const {
 }
 
 bool ObjectTable::discover(const void *address) const {
-  std::optional<device::Allocation> found = inner.find(address);
+  for (unsigned device = 0; device < inner.size(); ++device)
+    if (discover(device, address))
+      return true;
+  return false;
+}
+
+bool ObjectTable::discover(unsigned device, const void *address) const {
+  const device::Memory &memory = inner[device]->memory();
+  std::optional<device::Allocation> found = memory.find(address);
   if (!found) {
-    found = inner.find(reinterpret_cast<const void *>(addressOf(address) - 1));
+    found = memory.find(reinterpret_cast<const void *>(addressOf(address) - 1));
     if (!found || !found->isMapped)
       return false;
   }
@@ -96,6 +109,7 @@ bool ObjectTable::discover(const void *address) const {
       known != nullptr && known->object->base == found->base)
     return true;
   std::shared_ptr<Tracked> object = make({found->base, found->size}, kind, !isHeap);
+  object->device = device;
   object->definedness.isAlwaysDefined = !isHeap;
   insert({.object = std::move(object), .isHeap = isHeap});
   return true;
@@ -109,7 +123,9 @@ std::shared_ptr<Tracked> ObjectTable::wholeAt(const void *address) const {
 }
 
 bool ObjectTable::reserves(const void *address) const {
-  return deviceRegion.holds(address) || sharedRegion.holds(address) || inner.reserves(address);
+  return deviceRegion.holds(address) || sharedRegion.holds(address) ||
+         std::ranges::any_of(
+             inner, [&](device::Device *each) { return each->memory().reserves(address); });
 }
 
 std::shared_ptr<Object> ObjectTable::nearest(const void *pointer) const {
@@ -152,14 +168,17 @@ void ObjectTable::add(std::shared_ptr<Tracked> object) {
   insert({std::move(object)});
 }
 
-void ObjectTable::addVariables(const std::shared_ptr<device::LoadedModule> &module) {
+void ObjectTable::addVariables(unsigned device, const std::shared_ptr<device::LoadedModule> &module,
+                               std::span<const device::HostVariable> hostVariables) {
   std::vector<Entry> added;
   for (const Variable &variable : module->description().variables) {
     const std::optional<device::Allocation> place = module->findVariable(variable.name);
-    if (!place || variable.isImage())
+    const auto host = std::ranges::find(hostVariables, variable.name, &device::HostVariable::name);
+    if (!place || variable.isImage() || (host != hostVariables.end() && host->isBorrowed))
       continue;
     std::shared_ptr<Tracked> object =
         make({place->base, place->size}, Object::Kind::Variable, true);
+    object->device = device;
     object->name = sourceNameOfVariable(variable.name);
     object->isHostVisible = variable.space == Variable::Space::Managed;
     object->definedness.isAlwaysDefined = object->isHostVisible;
@@ -233,20 +252,22 @@ void ObjectTable::remove(std::span<std::byte> bytes) {
   eraseOverlapping(entries, addressOf(bytes.data()), addressOf(bytes.data()) + bytes.size());
 }
 
-void ObjectTable::reset() {
+void ObjectTable::reset(unsigned device) {
   const std::scoped_lock held(mutex);
-  std::erase_if(entries, [](const auto &item) { return item.second.isHeap; });
+  std::erase_if(entries, [&](const auto &item) {
+    return item.second.isHeap && item.second.object->device == device;
+  });
   for (auto &[base, entry] : entries)
-    if (entry.module)
+    if (entry.module && entry.object->device == device)
       resetShadow(*entry.object, true);
 }
 
-std::vector<std::shared_ptr<Tracked>> ObjectTable::heapBlocks() const {
+std::vector<std::shared_ptr<Tracked>> ObjectTable::heapBlocks(unsigned device) const {
   std::vector<std::shared_ptr<Tracked>> blocks;
   const std::shared_lock held(mutex);
   for (const auto &[base, entry] : entries)
     for (const auto &[start, part] : entry.parts)
-      if (entry.isHeap && !part->isFreed)
+      if (entry.isHeap && part->device == device && !part->isFreed)
         blocks.push_back(part);
   return blocks;
 }

@@ -1,9 +1,10 @@
-// The objects of one device, by address.
+// The objects of a device and its peers, by address.
 
 #pragma once
 
-#include "device/LoadedModule.h"
+#include "device/Device.h"
 #include "tools/check/host/Region.h"
+#include "tools/check/host/Territories.h"
 #include "tools/check/host/Tracked.h"
 
 #include <map>
@@ -15,10 +16,14 @@ namespace heddle::check {
 class ObjectTable final : public Objects {
 public:
   /// From `inner` it learns, when it is asked, of mappings and of the kernels' heap.
-  ObjectTable(const device::Memory &inner, std::size_t capacity);
+  explicit ObjectTable(std::span<device::Device *const> inner);
 
   std::shared_ptr<Object> find(const void *address) const override { return lookUp(address); }
   std::shared_ptr<Object> nearest(const void *address) const override;
+  std::optional<Trespass> trespassOf(Visitor visitor, const Object &object,
+                                     std::span<std::byte> bytes) const override {
+    return inner.size() > 1 ? territories.trespassOf(visitor, object, bytes) : std::nullopt;
+  }
   std::shared_ptr<Object> addPart(void *base, std::size_t size, Location allocated) override;
   void freePart(Object &part, Location freed) override;
 
@@ -36,22 +41,25 @@ public:
   void add(std::shared_ptr<Tracked> object);
   std::shared_ptr<Tracked> addPart(std::span<std::byte> bytes, Location allocated,
                                    std::string name);
-  void addVariables(const std::shared_ptr<device::LoadedModule> &module);
+  /// It passes over those that the module has borrowed.
+  void addVariables(unsigned device, const std::shared_ptr<device::LoadedModule> &module,
+                    std::span<const device::HostVariable> hostVariables);
   /// Frees its parts too, and gives back the pages of its shadow.
   void markFreed(Tracked &object, const Location &freed);
   void makeAlwaysDefined(Tracked &object);
   /// Forgets the objects that `bytes` overlaps.
   void remove(std::span<std::byte> bytes);
-  /// Follows a reset of the device: it forgets the heap, and the variables have their first values.
-  void reset();
+  /// Follows a reset of a device: it forgets its heap, and its variables have their first values.
+  void reset(unsigned device);
 
   /// What kernels have allocated and not freed.
-  [[nodiscard]] std::vector<std::shared_ptr<Tracked>> heapBlocks() const;
+  [[nodiscard]] std::vector<std::shared_ptr<Tracked>> heapBlocks(unsigned device) const;
 
   /// Stands for all the memory that belongs to no other object. It has no shadow.
   const std::shared_ptr<Tracked> hostMemory = std::make_shared<Tracked>();
   Region deviceRegion;
   Region sharedRegion; ///< For what the host may use too.
+  Territories territories;
 
 private:
   using Parts = std::map<Address, std::shared_ptr<Tracked>>;
@@ -69,9 +77,10 @@ private:
   [[nodiscard]] Entry *entryAt(Address address) const;
   /// Returns whether there is now an object at `address`.
   bool discover(const void *address) const;
+  bool discover(unsigned device, const void *address) const;
   void insert(Entry entry) const;
 
-  const device::Memory &inner;
+  const std::vector<device::Device *> inner;
   mutable Region shadowRegion;
   mutable std::shared_mutex mutex;
   mutable std::map<Address, Entry> entries;
@@ -87,6 +96,10 @@ public:
   std::shared_ptr<Object> find(const void *address) const override;
   std::shared_ptr<Object> nearest(const void *address) const override {
     return table.nearest(address);
+  }
+  std::optional<Trespass> trespassOf(Visitor visitor, const Object &object,
+                                     std::span<std::byte> bytes) const override {
+    return table.trespassOf(visitor, object, bytes);
   }
   std::shared_ptr<Object> addPart(void *base, std::size_t size, Location allocated) override {
     return table.addPart(base, size, std::move(allocated));

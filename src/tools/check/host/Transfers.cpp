@@ -33,6 +33,9 @@ public:
       if (whole->isFreed || whole == objects.hostMemory)
         return nullptr;
     }
+    // A GPU's copy engines reach every device.
+    if (ticket.command->kind == Command::Kind::Routine && reporter().checks().memory)
+      checkDevice(*object, box, reach);
     if (reporter().checks().races && (withHostMemory || whole != objects.hostMemory)) {
       Touch &touch = touches.emplace_back(object);
       touch.holdsFlag = box.use == Operand::Use::Signal;
@@ -66,6 +69,22 @@ public:
   void end() { ticket.end(std::move(touches)); }
 
 private:
+  void checkDevice(const Tracked &object, const Operand &box, std::size_t reach) const {
+    const Command &command = *ticket.command;
+    const std::optional trespass = objects.trespassOf(
+        command.visitor, object, {static_cast<std::byte *>(const_cast<void *>(box.start)), reach});
+    if (!trespass)
+      return;
+    const bool reads = box.use == Operand::Use::Read;
+    Finding finding{.kind = Kind::DevicePointer,
+                    .message = fmt::format("{} {} {}", command.name, reads ? "reads" : "writes",
+                                           object.description()),
+                    .locations = {{.role = reads ? "read" : "write", .hostStack = command.stack}}};
+    object.addTo(finding, addressOf(box.start));
+    trespass->explain(finding);
+    ++reporter().report(finding);
+  }
+
   /// The object whose bounds hold for a box.
   std::shared_ptr<Tracked> innermost(const std::shared_ptr<Tracked> &whole, const void *start,
                                      std::size_t reach) const {

@@ -121,6 +121,10 @@ bool Accesses::judge(Spot &spot) {
     findings.outOfBounds(spot);
     return false;
   }
+  // It goes ahead, so that what follows is checked with the right values.
+  if (view.isForeign)
+    if (const std::optional trespass = views.grid.trespassIn(view, spot.offset, spot.bytes))
+      findings.wrongDevice(spot, *trespass);
   if ((view.base + spot.offset) % sites[spot.site].alignment == 0)
     return true;
   findings.misaligned(spot);

@@ -260,6 +260,14 @@ void Findings::useAfterFree(const Spot &spot) {
   });
 }
 
+void Findings::wrongDevice(const Spot &spot, const Trespass &trespass) {
+  report(Kind::DevicePointer, spot.site, 0, 1, [&](Finding &finding) {
+    finding.message = fmt::format("{} in {}", accessAt(spot), place(finding, spot));
+    trespass.explain(finding);
+    finding.locations = {locate(spot)};
+  });
+}
+
 void Findings::strayAccess(const Spot &spot, bool isHosts) {
   report(isHosts ? Kind::HostPointer : Kind::OutOfBounds, spot.site, 1, 1, [&](Finding &finding) {
     constexpr std::uint64_t nearNull = 1 << 24;

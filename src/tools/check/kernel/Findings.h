@@ -39,6 +39,7 @@ public:
   void outOfBounds(const Spot &spot);
   void misaligned(const Spot &spot);
   void useAfterFree(const Spot &spot);
+  void wrongDevice(const Spot &spot, const Trespass &trespass);
   /// For an address that lies in no object.
   void strayAccess(const Spot &spot, bool isHosts);
   void wrongFree(const Spot &spot);

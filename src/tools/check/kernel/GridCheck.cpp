@@ -74,15 +74,15 @@ private:
     const device::DrawnShader *shader = setting->shader;
     const std::byte *arguments = shader != nullptr ? shader->arguments.data() : context.arguments;
     // NOLINTNEXTLINE(modernize-make-unique): a Grid cannot be moved
-    grid.reset(
-        new Grid{.setting = *setting,
-                 .kernel = kernel,
-                 .sites = sites,
-                 .rules = {selection, allowsHostMemory},
-                 .isMuted = !isSelected,
-                 .isRecursive = image.recursive != 0,
-                 .views = {setting->objects, sites, context, arguments, buffers, selection.races},
-                 .watchdog = {reporter.checks().deadlockSeconds, mayBeReleased}});
+    grid.reset(new Grid{.setting = *setting,
+                        .kernel = kernel,
+                        .sites = sites,
+                        .rules = {selection, allowsHostMemory},
+                        .isMuted = !isSelected,
+                        .isRecursive = image.recursive != 0,
+                        .views = {setting->objects, setting->visitor, sites, context, arguments,
+                                  buffers, selection.races},
+                        .watchdog = {reporter.checks().deadlockSeconds, mayBeReleased}});
     const auto isWritten = [](const probe::Root &root) {
       return root.isWritten != 0 && root.kind != probe::Root::Kind::Private;
     };

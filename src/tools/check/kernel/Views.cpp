@@ -23,10 +23,11 @@ void CheckedView::shareDefinedShadow() {
   size = extent <= zeros.size() ? extent : 0;
 }
 
-GridViews::GridViews(Objects &objects, const Sites &sites, const abi::BlockContext &context,
-                     const std::byte *arguments, std::span<const std::span<std::byte>> buffers,
-                     bool checksRaces)
-    : objects(objects), checksRaces(checksRaces), writesAnywhere(sites.roots()[0].isWritten != 0) {
+GridViews::GridViews(Objects &objects, Visitor visitor, const Sites &sites,
+                     const abi::BlockContext &context, const std::byte *arguments,
+                     std::span<const std::span<std::byte>> buffers, bool checksRaces)
+    : objects(objects), visitor(visitor), checksRaces(checksRaces),
+      writesAnywhere(sites.roots()[0].isWritten != 0) {
   std::vector<const Object *> written;
   for (const probe::Root &root : sites.roots()) {
     CheckedView *view = &none;
@@ -74,7 +75,8 @@ GridViews::Entry &GridViews::entryOf(const std::shared_ptr<Object> &object) {
     view.object = object;
     view.shadow = object->definedness.shadow;
     view.clean = object->definedness.clean * everyByte;
-    view.size = view.isFreed() || view.isPool() ? 0 : view.extent;
+    view.isForeign = trespassIn(view, 0, view.extent).has_value();
+    view.size = view.isFreed() || view.isPool() || view.isForeign ? 0 : view.extent;
   }
   return *entry;
 }

@@ -24,6 +24,7 @@ struct CheckedView : probe::View {
   Space space = Space::None;
   /// The pointer lay outside every object, and this is only the closest.
   bool isGuess = false;
+  bool isForeign = false; ///< The launch's device may not use some of it.
   /// Of a cooperative launch's own counter of arrivals: the blocks that make up one round.
   std::uint32_t parties = 0;
   std::uint32_t root = 0;   ///< One that names it.
@@ -60,7 +61,7 @@ public:
   };
 
   /// `arguments` are where the roots of that kind lie.
-  GridViews(Objects &objects, const Sites &sites, const abi::BlockContext &context,
+  GridViews(Objects &objects, Visitor visitor, const Sites &sites, const abi::BlockContext &context,
             const std::byte *arguments, std::span<const std::span<std::byte>> buffers,
             bool checksRaces);
 
@@ -69,6 +70,11 @@ public:
   /// That of the object which holds `address` or ends there, or else `none`.
   [[nodiscard]] CheckedView &find(std::uint64_t address);
   [[nodiscard]] CheckedView *nearest(std::uint64_t address);
+  /// For a view that has an object.
+  [[nodiscard]] std::optional<Trespass> trespassIn(const CheckedView &view, std::uint64_t offset,
+                                                   std::uint64_t bytes) const {
+    return objects.trespassOf(visitor, *view.object, {view.addressAt(offset), bytes});
+  }
   /// Sends each later access to the object, which a kernel has freed, to the tool.
   void close(const Object &object);
   /// Once no block runs.
@@ -83,6 +89,7 @@ private:
   CheckedView &viewOfVariable(void *address, std::uint64_t size);
 
   Objects &objects;
+  const Visitor visitor;
   const bool checksRaces;
   const bool writesAnywhere;
   std::vector<probe::View *> roots;

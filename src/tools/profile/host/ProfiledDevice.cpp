@@ -7,12 +7,14 @@
 
 namespace heddle::profile {
 
-ProfiledDevice::ProfiledDevice(device::Device &inner, Profiler &profiler)
-    : profiler(profiler),
-      otherWork(profiler.timeline() != nullptr
-                    ? profiler.timeline()->addStream("other work", /*isNumbered=*/false, this)
-                    : nullptr),
-      inner(inner) {}
+ProfiledDevice::ProfiledDevice(std::vector<device::Device *> peers, std::size_t index,
+                               Profiler &profiler)
+    : profiler(profiler), label(peers.size() > 1 ? fmt::format("device {}: ", index) : ""),
+      otherWork(
+          profiler.timeline() != nullptr
+              ? profiler.timeline()->addStream(label + "other work", /*isNumbered=*/false, this)
+              : nullptr),
+      peers(std::move(peers)), inner(*this->peers.at(index)) {}
 
 std::shared_ptr<device::Queue> ProfiledDevice::createQueue() {
   return std::make_shared<ProfiledQueue>(*this, inner.createQueue(), otherWork);
@@ -27,6 +29,13 @@ void ProfiledDevice::requireOwnProcess() const {
     throw device::Failure(device::Status::Forked);
 }
 
+std::optional<device::Allocation> ProfiledDevice::findAnywhere(const void *address) const {
+  for (device::Device *peer : peers)
+    if (const std::optional found = peer->memory().find(address))
+      return found;
+  return std::nullopt;
+}
+
 void ProfiledDevice::inspectArguments(const device::Launch &launch) {
   if (const std::scoped_lock held(mutex);
       !inspected.insert(launch.kernel->description().name).second)
@@ -34,7 +43,7 @@ void ProfiledDevice::inspectArguments(const device::Launch &launch) {
   for (std::size_t at = 0; at + sizeof(void *) <= launch.arguments.size(); at += sizeof(void *)) {
     const void *address = nullptr;
     std::memcpy(static_cast<void *>(&address), &launch.arguments[at], sizeof address);
-    if (const auto place = memory().find(address);
+    if (const auto place = findAnywhere(address);
         place && place->kind == device::MemoryKind::Managed)
       return profiler.count(&Run::limits, "kernels use managed or shared virtual memory, whose "
                                           "migration is not among the copies");
@@ -43,9 +52,11 @@ void ProfiledDevice::inspectArguments(const device::Launch &launch) {
 
 void Listener::queueServes(device::Queue &queue, Owner owner, const void *handle) {
   constexpr std::array nouns{"default stream", "stream", "command-queue"};
+  auto &served = static_cast<ProfiledQueue &>(queue);
   if (Timeline *timeline = profiler.timeline())
-    static_cast<ProfiledQueue &>(queue).stream = timeline->addStream(
-        nouns.at(static_cast<std::size_t>(owner)), owner != Owner::DefaultStream, handle);
+    served.stream =
+        timeline->addStream(served.device.label + nouns.at(static_cast<std::size_t>(owner)),
+                            owner != Owner::DefaultStream, handle);
 }
 
 void Listener::queueJoins(device::Queue &queue, const device::Queue &other) {

@@ -10,7 +10,8 @@ namespace heddle::profile {
 /// It is never destroyed.
 class ProfiledDevice final : public device::Device {
 public:
-  ProfiledDevice(device::Device &inner, Profiler &profiler);
+  /// It stands around one of `peers`.
+  ProfiledDevice(std::vector<device::Device *> peers, std::size_t index, Profiler &profiler);
 
   const device::Properties &properties() const override { return inner.properties(); }
   device::Memory &memory() override { return inner.memory(); }
@@ -33,14 +34,19 @@ public:
 
   /// Fails in the child of a fork, where a thread of the parent's may have left a lock held.
   void requireOwnProcess() const;
+  /// As Memory::find, on any of the peers.
+  [[nodiscard]] std::optional<device::Allocation> findAnywhere(const void *address) const;
   /// Notes a kernel that is given memory which a GPU would reach with no copy that we could count.
   void inspectArguments(const device::Launch &launch);
 
   Profiler &profiler;
+  /// Begins the names of its streams, as in "device 1: ". Empty if it has no peer.
+  const std::string label;
   /// Stands for the queues that serve no stream, such as a graph's branches. Null without a trace.
   const std::shared_ptr<Timeline::Stream> otherWork;
 
 private:
+  const std::vector<device::Device *> peers;
   device::Device &inner;
   std::mutex mutex;
   std::set<std::string> inspected;

@@ -72,7 +72,7 @@ struct ProfiledQueue::Command {
 
 ProfiledQueue::ProfiledQueue(ProfiledDevice &device, std::shared_ptr<device::Queue> inner,
                              std::shared_ptr<Timeline::Stream> stream)
-    : stream(std::move(stream)), device(device), profiler(device.profiler),
+    : device(device), stream(std::move(stream)), profiler(device.profiler),
       inner(std::move(inner)) {}
 
 std::shared_ptr<const int> ProfiledQueue::ownRow() {
@@ -101,8 +101,8 @@ ProfiledQueue::Command ProfiledQueue::describe(const device::Launch &launch) con
 }
 
 ProfiledQueue::Command ProfiledQueue::describe(const device::Copy &copy) const {
-  const std::optional to = device.memory().find(copy.destination);
-  const std::optional from = device.memory().find(copy.source);
+  const std::optional to = device.findAnywhere(copy.destination);
+  const std::optional from = device.findAnywhere(copy.source);
   const auto isOnDevice = [](const std::optional<device::Allocation> &place) {
     return place && (place->kind == MemoryKind::Device || place->kind == MemoryKind::Managed);
   };

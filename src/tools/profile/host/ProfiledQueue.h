@@ -37,6 +37,7 @@ public:
   bool isIdle() const override { return inner->isIdle(); }
   void finish() override;
 
+  ProfiledDevice &device;
   std::shared_ptr<Timeline::Stream> stream;  ///< It is set before the first command.
   std::optional<device::Movement> announced; ///< What the next batch stands for.
 
@@ -60,7 +61,6 @@ private:
   void performAlone(Command command, const std::function<void(const Command &)> &enqueue);
   [[nodiscard]] device::Launch counting(const device::Launch &launch, const Command &command);
 
-  ProfiledDevice &device;
   Profiler &profiler;
   const std::shared_ptr<device::Queue> inner;
   std::once_flag rowTaken;
