@@ -30,6 +30,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#if __cplusplus >= 201103L
+#include <initializer_list>
+#endif
 #endif
 #endif
 

@@ -126,6 +126,9 @@ class OnTheStandIn(Workspace):
         self.write("a.cu", TOUCHES_DEVICE_MEMORY)
         self.assertIn("[device-pointer]", self.failure(1, "check", "--no-leaks", "a.cu"))
 
+    def test_it_has_one_gpu(self) -> None:
+        self.assertIn("unsupported: --gpus with", self.failure(1, "run", "--gpus", "2", "true"))
+
     def test_vulkan_does_not_quietly_use_the_cpu(self) -> None:
         message = self.call("sh", "-c", '"$0" run vulkaninfo --summary; true', HEDDLE).stderr
         self.assertIn("unsupported: Vulkan and OpenGL with --device nvidia", message)

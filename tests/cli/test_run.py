@@ -117,6 +117,18 @@ class Reports(Workspace):
         self.assertEqual(device["compute_capability"], "8.0")
         self.assertEqual(device["max_block"], [1024, 1024, 64])
 
+    def test_several_devices(self) -> None:
+        def memories(*options: str) -> list[int]:
+            report = json.loads(self.output(HEDDLE, "run", *options, HEDDLE, "devices", "--json"))
+            return [device["memory_bytes"] for device in report["devices"]]
+
+        (whole,) = memories()
+        self.assertEqual(memories("--gpus", "4"), [whole // 4 >> 20 << 20] * 4)
+        summary = self.call(HEDDLE, "run", "--gpus", "2", "vulkaninfo", "--summary").stdout
+        self.assertEqual(len({line for line in summary.splitlines() if "deviceUUID" in line}), 2)
+        for count in ("0", "65", "two"):
+            self.assertIn("from 1 to 64", self.failure(2, "run", "--gpus", count, "true"))
+
 
 if __name__ == "__main__":
     unittest.main()

@@ -64,6 +64,16 @@ Program::Program(std::shared_ptr<Context> context, std::span<const cl_device_id>
           std::make_shared<Build>(Build{.binary = givenBinary, .isIntermediate = isIntermediate})) {
 }
 
+void Program::refuseDifference(std::string_view what) {
+  try {
+    unsupported(fmt::format("different {} for the devices of one OpenCL program", what),
+                "create a program for each device");
+  } catch (const Error &error) {
+    std::fprintf(stderr, "%s\n", error.what());
+    refuse(CL_INVALID_OPERATION, "{}", error.what());
+  }
+}
+
 void Program::aimAt(std::span<const cl_device_id> targets, const char *options) {
   std::set<unsigned> slots;
   for (cl_device_id target : targets.empty() ? std::span(devices) : targets) {
@@ -74,8 +84,7 @@ void Program::aimAt(std::span<const cl_device_id> targets, const char *options) 
   const std::scoped_lock held(mutex);
   if (!std::ranges::includes(slots, builtSlots) && current->status == CL_BUILD_SUCCESS &&
       current->options != (options != nullptr ? options : ""))
-    unsupported("different build options for the devices of one OpenCL program",
-                "create a program for each device");
+    refuseDifference("build options");
   builtSlots.merge(slots);
 }
 

@@ -46,6 +46,7 @@ public:
   /// Says whom the next build is for; with no `targets`, all its devices. One build serves them
   /// all, so it refuses options that would change the code of a device that is not named.
   void aimAt(std::span<const cl_device_id> targets, const char *options);
+  [[noreturn]] static void refuseDifference(std::string_view what);
 
   /// These refuse a wrong request before they start. A failure after that is in latest().
   void compile(const char *options, std::span<const Source> headers);

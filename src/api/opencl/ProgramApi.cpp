@@ -133,8 +133,7 @@ cl_program clCreateProgramWithBinary(cl_context handle, cl_uint count, const cl_
     for (cl_uint index = 1; index < count; ++index)
       if (!std::ranges::equal(std::span(binaries[0], lengths[0]),
                               std::span(binaries[index], lengths[index])))
-        unsupported("different binaries for the devices of one OpenCL program",
-                    "create a program for each device");
+        Program::refuseDifference("binaries");
     return std::make_shared<Program>(std::move(context), std::span(devices, count),
                                      std::move(binary), isSpir)
         ->publish();
