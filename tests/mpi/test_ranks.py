@@ -73,7 +73,7 @@ class Ranks(Jobs):
 
     def workers(self, *launcher: str) -> list[int]:
         listed = self.call(*launcher, HEDDLE, "devices", "--json").stdout
-        return [int(count) for count in re.findall(r'"multiprocessors": (\d+)', listed)]
+        return [int(count) for count in re.findall(r'(?s)"devices".*?"multiprocessors": (\d+)', listed)]
 
     def test_ranks_share_the_cores(self) -> None:
         (alone,) = self.workers()
