@@ -63,7 +63,9 @@ int main() {
   cudaEvent_t start, stop;
   check(cudaEventCreate(&start));
   check(cudaEventCreate(&stop));
-  multiply<<<blocks, threads>>>(a, b, product); // The first launch compiles the kernel.
+  // The first launch compiles the kernel, and the second tunes it.
+  for (int turn = 0; turn < 2; ++turn)
+    multiply<<<blocks, threads>>>(a, b, product);
   check(cudaEventRecord(start));
   multiply<<<blocks, threads>>>(a, b, product);
   check(cudaGetLastError());
