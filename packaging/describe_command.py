@@ -126,7 +126,7 @@ def roff_paragraphs(text: str) -> Iterator[str]:
 
 
 def manual(root: Command, version: str) -> str:
-    lines = [f'.TH HEDDLE 1 "" "{version}"', ".nh", ".ad l"]
+    lines = [".nr HY 0", f'.TH HEDDLE 1 "" "{version}"', ".nh", ".ad l"]
     lines += [".SH NAME", rf"heddle \- {root.summary}"]
     lines += [".SH SYNOPSIS", ".B heddle", r".IR COMMAND \ [ OPTIONS ]\ [ ARGUMENTS ...]"]
     for command in root.with_descendants():
