@@ -201,6 +201,16 @@ const std::map<std::string, std::function<void(Buffer &, Buffer &)>> bugs{
        MPI_Send(from, 8, MPI_INT, next, 0, world);
        MPI_Wait(&request, MPI_STATUS_IGNORE);
      }},
+    {"unawaited-fill",
+     [](Buffer &from, Buffer &to) {
+       for (int turn = 1; turn < 20; ++turn) {
+         CHECK_CUDA(cudaMemset(from, turn, 8 * sizeof(int)));
+         if (rank != 1)
+           CHECK_KERNELS();
+         passOn(from, to, 8);
+         expect(to, 8, turn * 0x01010101);
+       }
+     }},
     {"overrun", [](Buffer &from, Buffer &to) { passOn(from + (rank == 1), to, 8); }},
     {"between-rows",
      [](Buffer &from, Buffer &to) {

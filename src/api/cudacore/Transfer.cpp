@@ -3,6 +3,9 @@
 #include "api/cudacore/Context.h"
 #include "api/cudacore/Limits.h"
 #include "api/cudacore/Peers.h"
+#include "support/Ranks.h"
+
+#include <thread>
 
 namespace heddle::cuda {
 namespace {
@@ -78,6 +81,19 @@ bool hostWaits(Place to, Place from, Call call) {
   if (call == Call::Synchronous)
     return to != Place::Device || from != Place::Device;
   return to == Place::Pageable || (isHost(to) && isHost(from));
+}
+
+/// A synchronous call within the device may return before its work is done. An idle GPU does it
+/// sooner than MPI can use the memory, and programs count on that, where a worker might not even
+/// have woken. So a job's rank waits for it. A tool is not told, and still sees the race.
+void outpaceMpi(device::Queue &queue, Call call, const auto &add) {
+  static const bool isInJob = Rank::fromEnvironment().count > 1;
+  const bool waits = isInJob && call == Call::Synchronous && queue.peekIdle();
+  add();
+  if (!waits)
+    return;
+  for (const std::shared_ptr<device::Event> end = queue.signal(); !end->peekReached();)
+    std::this_thread::yield();
 }
 
 /// Has `add` give the stream a command that uses `sides`. Where those are other devices', the
@@ -163,9 +179,10 @@ void copy(Stream &stream, device::Copy copy, const cudaMemcpyKind &kind, Call ca
       isBarrier || (stream.recorder == nullptr && hostWaits(to.place, from.place, call));
   copy.captureSource = !waits && from.place == Place::Pageable;
   enqueue(stream, sides, [&](device::Queue &queue) {
+    if (!waits)
+      return outpaceMpi(queue, call, [&] { queue.copy(copy); });
     queue.copy(copy);
-    if (waits)
-      queue.finish();
+    queue.finish();
   });
 }
 
@@ -174,9 +191,12 @@ void set(Stream &stream, const device::Fill &fill, Call call) {
     return;
   const Side to = locate(stream.context, fill);
   enqueue(stream, {&to, 1}, [&](device::Queue &queue) {
+    if (call == Call::Asynchronous || (stream.recorder != nullptr && to.place == Place::Device))
+      return queue.fill(fill);
+    if (to.place == Place::Device)
+      return outpaceMpi(queue, call, [&] { queue.fill(fill); });
     queue.fill(fill);
-    if (call == Call::Synchronous && to.place != Place::Device)
-      queue.finish();
+    queue.finish();
   });
 }
 
