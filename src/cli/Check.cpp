@@ -100,6 +100,7 @@ Outcome supervise(const Program &program, const std::vector<std::string> &comman
   Report empty;
   empty.checks = check::namesOf(options.checks);
   (ending->isSignal ? empty.signal : empty.exitStatus) = ending->number;
+  empty.rank = Subject().rank;
   Report whole = empty;
   for (const Event &event : events)
     whole.add(event);
@@ -109,8 +110,11 @@ Outcome supervise(const Program &program, const std::vector<std::string> &comman
     std::map<std::string, std::pair<Subject, Report>> parts;
     for (const Event &event : events) {
       const Subject subject = subjectOf(event.process, record.folder());
-      parts.try_emplace(output.file.nameFor(subject), subject, empty)
-          .first->second.second.add(event);
+      Report &part =
+          parts.try_emplace(output.file.nameFor(subject), subject, empty).first->second.second;
+      part.add(event);
+      if (output.file.isInParts() && subject.rank)
+        part.rank = subject.rank;
     }
     if (parts.empty())
       output.file.write(output.render(empty), {child.id()});

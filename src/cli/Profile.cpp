@@ -165,6 +165,8 @@ std::map<std::string, Part> partsOf(const ReportFile &file, const std::map<int, 
     Part &part = parts.try_emplace(file.nameFor(subject), subject).first->second;
     part.run += run;
     ++part.processes;
+    if (subject.rank)
+      part.subject = subject;
   }
   return parts;
 }
@@ -193,6 +195,7 @@ Ending supervise(const Plan &plan, const ProfileRequest &request, const Program 
 
   profile::Occasion occasion{command, plan.gpus, plan.askedGpus, runs.size()};
   (ending->isSignal ? occasion.signal : occasion.exitStatus) = ending->number;
+  occasion.rank = Subject().rank;
   const Report whole(total, occasion);
   tell(profile::summaryOf(whole, request.top, showsColor(),
                           terminalColumns() != 0 ? terminalColumns() : SIZE_MAX));
@@ -203,6 +206,7 @@ Ending supervise(const Plan &plan, const ProfileRequest &request, const Program 
       for (const auto &[name, part] : partsOf(*file, runs, folder.path())) {
         profile::Occasion own = occasion;
         own.processes = part.processes;
+        own.rank = part.subject.rank;
         file->write(render(Report(part.run, own)), part.subject);
       }
     else if (*file)

@@ -20,7 +20,8 @@ std::string nameForOwnRank(const std::string &file) {
 }
 
 Subject subjectOf(int process, const fs::path &folder) {
-  return {process, rankNotedIn(folder, process).value_or(Subject().rank)};
+  const std::optional<unsigned> noted = rankNotedIn(folder, process);
+  return noted ? Subject{process, noted} : Subject{process};
 }
 
 ReportFile::ReportFile(std::string pattern) : pattern(std::move(pattern)) {
@@ -44,7 +45,7 @@ std::string ReportFile::nameFor(Subject subject) const {
     const bool isProcess = rest.starts_with("%p");
     const bool isRank = rest.starts_with("%r");
     name += isProcess ? std::to_string(subject.process)
-            : isRank  ? std::to_string(subject.rank)
+            : isRank  ? std::to_string(subject.rank.value_or(0))
                       : std::string(1, rest[0]);
     rest.remove_prefix(isProcess || isRank || rest.starts_with("%%") ? 2 : 1);
   }

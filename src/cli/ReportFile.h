@@ -13,7 +13,7 @@ namespace heddle::cli {
 /// Whose report one is.
 struct Subject {
   int process = 0;
-  unsigned rank = Rank::fromEnvironment().index;
+  std::optional<unsigned> rank = Rank::fromEnvironment().amongOthers();
 };
 
 /// What a file is called for the rank that this process is, if there are others: a.json becomes

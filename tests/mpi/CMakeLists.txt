@@ -9,3 +9,8 @@ heddle_mpi_test(ranks)
 heddle_mpi_test(nccl)
 # Many containers forbid namespaces.
 heddle_mpi_test(machines conformance)
+
+set(nccl ${PROJECT_SOURCE_DIR}/src/api/nccl)
+heddle_fuzz_target(fuzz-nccl-link
+  SOURCES ../fuzz/NcclLink.cpp ${nccl}/Call.cpp ${nccl}/Link.cpp ${nccl}/Problem.cpp ${nccl}/Sockets.cpp
+  USES heddle-cudacore)

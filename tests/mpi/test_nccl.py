@@ -23,12 +23,17 @@ class Nccl(Jobs):
     def test_ranks_in_one_process(self) -> None:
         self.mpirun(1, self.collectives(), "1")
         self.mpirun(1, self.collectives(), "3", "with bad arguments")
+        self.heddle(1, "run", "--gpus", "4", self.collectives(), "4")
 
     def test_ranks_in_several_processes(self) -> None:
         self.mpirun(3, self.collectives(), "1")
 
     def test_the_checker_finds_nothing_in_correct_calls(self) -> None:
-        self.heddle(2, "check", self.collectives(), "2")
+        self.heddle(2, "check", "--gpus", "2", self.collectives(), "2")
+
+    def test_the_profiler_names_the_calls(self) -> None:
+        self.heddle(1, "profile", "--gpus", "2", "--json", "p.json", self.collectives(), "2")
+        self.assertIn("ncclAllReduce", str(self.read_json("p.json")["not_counted"]["routines"]))
 
     def test_a_real_gpu_has_its_data_copied(self) -> None:
         self.environment["HEDDLE_NVIDIA_DRIVER"] = str(CUDA_HOME / "lib64/libcuda.so.1")
@@ -81,7 +86,7 @@ class Nccl(Jobs):
             {
                 "killed": (others, "rank 2 has ended"),
                 "exit": (others, "rank 2 has ended"),
-                "destroy": (others, "rank 2 has destroyed its communicator"),
+                "destroy": ([MISUSED, MISUSED, ""], "rank 2 has destroyed its communicator"),
                 "fault": (others, "its device has the error cudaErrorIllegalAddress"),
                 "killed-watched": ([f"{REMOTE_ERROR} cudaSuccess"] * 2 + [""], "rank 2 has ended"),
             }

@@ -105,6 +105,10 @@ class Ranks(Jobs):
         for name in names.split():
             for rank in (0, 1):
                 self.assertTrue((self.folder / name.format(rank)).exists(), name)
+        for name in ("c.rank1.json", "check1.json"):
+            self.assertEqual(self.read_json(name)["summary"]["rank"], 1)
+        for name in ("p.rank1.json", "profile1.json"):
+            self.assertEqual(self.read_json(name)["rank"], 1)
         counts = [
             self.read_json(name.format(rank))["kernels"][0]["counters"]["global_store_requests"]
             for name in ("p.rank{}.json", "profile{}.json")
@@ -123,10 +127,14 @@ class Ranks(Jobs):
         self.environment["OMPI_MCA_osc"] = "pt2pt"
         self.heddle(2, "check", self.device_buffers())
 
+    def test_a_plain_fill_is_done_before_mpi_can_tell(self) -> None:
+        self.mpirun(2, self.device_buffers(), "unawaited-fill")
+
     def test_the_checker_finds_bugs_around_mpi(self) -> None:
         for bug, kind, words in (
             ("unawaited-kernel", "race", "MPI_Sendrecv reads"),
             ("unawaited-request", "race", "with MPI_Irecv"),
+            ("unawaited-fill", "race", "with a fill"),
             ("overrun", "out-of-bounds", "MPI_Sendrecv reads 32 bytes at offset 4"),
             ("between-rows", "uninitialized", "offset 4"),
             ("no-sender", "uninitialized", "offset 0"),

@@ -155,7 +155,9 @@ void Communicator::destroy() {
                                   "destroyed its communicator",
                                   peer, shape->text(), ownPlace.rank),
                       true};
-    close({ncclSuccess, fmt::format("rank {} has destroyed its communicator", ownPlace.rank)},
+    close({ncclInvalidUsage, fmt::format("the calls do not match: rank {} has destroyed its "
+                                         "communicator, and another still needs it",
+                                         ownPlace.rank)},
           true);
   } catch (...) {
     const std::scoped_lock held(meshMutex);

@@ -1,5 +1,7 @@
 #include "api/nccl/Link.h"
 
+#include "support/Sizes.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -86,7 +88,7 @@ bool Link::mayReadOn(bool drains) const {
     return false;
   return incoming.done < sizeof(Header) || incoming.target ||
          incoming.header.kind != Header::Kind::Message || awaitsAny() || !isWritable ||
-         (drains && earlyBytes < maxEarlyBytes);
+         (drains && fits(earlyBytes, incoming.header.bytes, maxEarlyBytes));
 }
 
 bool Link::read(bool drains) {
@@ -98,6 +100,13 @@ bool Link::read(bool drains) {
                                ? incoming.target->subspan(incoming.done - sizeof(Header))
                                : bytesOf(incoming.header).subspan(incoming.done);
     const bool isMessage = incoming.target && incoming.header.kind == Header::Kind::Message;
+    if (rest.empty() && incoming.target->size() < incoming.header.bytes) {
+      // Memory is taken as the bytes come, and not on the header's word.
+      std::vector<std::byte> &storage = incoming.storage;
+      storage.resize(std::min(incoming.header.bytes, std::max(2 * storage.size(), maxReportBytes)));
+      incoming.target = storage;
+      continue;
+    }
     if (rest.empty()) {
       hasMoved |= isMessage;
       finishFrame();
@@ -126,8 +135,7 @@ void Link::chooseTarget() {
     requireAgreement(waiting.front(), header.shape, header.bytes);
     incoming.target = waiting.front().bytes;
   } else {
-    incoming.storage.resize(header.bytes);
-    incoming.target = incoming.storage;
+    incoming.target.emplace();
   }
 }
 

@@ -1,6 +1,6 @@
 // The calls that move data, and their buffers.
 
-#include "api/cudacore/MathLibrary.h"
+#include "api/cudacore/Peers.h"
 #include "api/nccl/Entry.h"
 #include "api/nccl/Meeting.h"
 
@@ -31,27 +31,20 @@ void requireBuffer(const cuda::Context &own, std::span<const std::byte> bytes, c
   };
   if (bytes.data() == nullptr)
     refuse("is null");
-  bool isStray = false;
-  for (const cuda::Context *context : cuda::Context::all()) {
-    const device::Memory &memory = context->device.memory();
-    isStray |= memory.reserves(bytes.data());
-    const std::optional<device::Allocation> found = memory.find(bytes.data());
-    if (!found)
-      continue;
-    // Mappings may lie end to end.
-    const std::size_t room = found->base + found->size - bytes.data();
-    if (found->isMapped || bytes.size() <= room)
-      return;
-    if (device::Witness *witness = context->device.witness())
-      witness->refuseRange(bytes.data(), 0, bytes.size());
-    refuse(fmt::format("needs {} bytes, and its allocation has {} left", bytes.size(), room));
+  const std::optional<cuda::Located> found = cuda::findMemory(bytes.data());
+  const std::size_t room = found ? found->base + found->size - bytes.data() : 0;
+  // Mappings may lie end to end.
+  if (found && (found->isMapped || bytes.size() <= room))
+    return;
+  if (!found && !cuda::isReserved(bytes.data())) {
+    if (!own.device.properties().reachesHostMemory)
+      refuse("is the host's pageable memory");
+    return;
   }
-  if (device::Witness *witness = own.device.witness(); witness != nullptr && isStray)
+  if (device::Witness *witness = own.device.witness())
     witness->refuseRange(bytes.data(), 0, bytes.size());
-  if (isStray)
-    refuse("has been freed, or lies outside every allocation");
-  if (!own.device.properties().reachesHostMemory)
-    refuse("is the host's pageable memory");
+  refuse(found ? fmt::format("needs {} bytes, and its allocation has {} left", bytes.size(), room)
+               : "has been freed, or lies outside every allocation");
 }
 
 ncclResult_t request(Operation operation, const void *input, void *output, std::size_t count,

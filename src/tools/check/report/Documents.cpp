@@ -80,6 +80,8 @@ Json summaryJson(const Report &report) {
             {"unchecked_launches", report.uncheckedLaunches},
             {"suppressed", report.suppressed.size()},
             {"limits", report.limits}};
+  if (report.rank)
+    json["rank"] = *report.rank;
   if (report.exitStatus)
     json["exit_status"] = *report.exitStatus;
   if (report.signal)

@@ -45,6 +45,7 @@ struct Report {
   /// How the program ended. Neither is set if the program itself reports.
   std::optional<int> exitStatus;
   std::optional<int> signal;
+  std::optional<unsigned> rank; ///< If it is the report of one among several.
 
   /// Returns whether it is a finding that no earlier event was.
   bool add(const Event &event);

@@ -222,6 +222,8 @@ Json circumstancesOf(const Report &report) {
               {"routines", listOf(report.run.routines, "commands")}}},
             {"limits", limits},
             {"processes", report.occasion.processes}};
+  if (report.occasion.rank)
+    json["rank"] = *report.occasion.rank;
   if (report.occasion.exitStatus)
     json["exit_status"] = *report.occasion.exitStatus;
   if (report.occasion.signal)

@@ -19,6 +19,7 @@ struct Occasion {
   std::size_t processes = 0;           ///< Those that gave the device work.
   std::optional<int> exitStatus{};
   std::optional<int> signal{};
+  std::optional<unsigned> rank{}; ///< If it is the report of one among several.
 };
 
 /// A kernel on one GPU.
