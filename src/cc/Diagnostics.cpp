@@ -25,6 +25,7 @@ struct Feature {
 
 constexpr auto missingFeatures = std::to_array<Feature>({
     {"a launch on several devices", "cudaLaunchCooperativeKernelMultiDevice cudaLaunchParams"},
+    {"a cuFFT plan over several devices", "cudaLibXtDesc cufftXtSetGPUs cufftXtMalloc"},
     {"memory or a semaphore of another API",
      "cudaExternalMemory cudaExternalSemaphore cudaImportExternal CUexternal"},
     {"a tensor map", "CUtensorMap cuTensorMap"},

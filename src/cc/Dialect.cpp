@@ -175,6 +175,16 @@ std::vector<Edit> escapeRegisters(std::string_view text, std::size_t at) {
   return edits;
 }
 
+/// `"r"(a) "l"(b)`: operands of an asm statement with no comma between them, where `at` is the
+/// second.
+std::vector<Edit> separateOperands(std::string_view text, std::size_t at) {
+  static const std::regex operand(R"(^"[=+]?\w"\s*\()");
+  if (trimEnd(text.substr(0, at)).ends_with(')') &&
+      std::regex_search(std::string(text.substr(at, longestDiagnostic)), operand))
+    return {{at, 0, ","}};
+  return {};
+}
+
 /// `#define UNROLL #pragma unroll`, where `at` is the second `#`.
 std::vector<Edit> quotePragma(std::string_view text, std::size_t at) {
   static const std::regex directive(R"(^#\s*pragma\s+([\w\s()]*[\w)]))");
@@ -418,6 +428,8 @@ void Round::consider(const Complaint &complaint) {
     edit(complaint.back(), quotePragma);
   } else if (error.message.starts_with("invalid % escape")) {
     edit(complaint.back(), escapeRegisters);
+  } else if (error.message == "expected ')'") {
+    edit(error, separateOperands);
   } else if (error.message.ends_with("to follow '#pragma unroll'")) {
     edit(error, dropUnroll);
   } else if (error.message.ends_with("are not allowed on non-static local variables")) {

@@ -33,7 +33,8 @@ void fill(int *out) {
     first = Box<int>(50).twice() + Box<int>(7).get();
   lanes[lane] = Box<int>(0).lane() + __shfl_sync(~0U, first, 0);
   __syncthreads();
-  store(out + lane, lanes[31 - lane]);
+  asm("add.u32 %0, %1, %2;" : "=r"(first) : "r"(31) "r"(-lane));
+  store(out + lane, lanes[first]);
 }
 int main() {
   int *out;
@@ -55,7 +56,7 @@ class Dialect(Workspace):
         for ending in "\n", "\r\n":
             source = self.write("a.cu", SOURCE.replace("\n", ending))
             self.cc("-w", "-MD", "-MF", "a.d", "a.cu", "-o", "app")
-            self.assertEqual(self.output("./app"), "138 24 a.cu\n")
+            self.assertEqual(self.output("./app"), "138 25 a.cu\n")
             self.assertEqual(source.read_bytes().decode(), SOURCE.replace("\n", ending))
             rule = (self.folder / "a.d").read_text()
             self.assertIn("box.h", rule)
@@ -64,7 +65,7 @@ class Dialect(Workspace):
     def test_a_real_error_is_shown_alone_at_its_line(self) -> None:
         self.write("a.cu", SOURCE.replace("cudaDeviceSynchronize", "missing"))
         message = self.failure(1, "cc", "-w", "a.cu")
-        self.assertIn("a.cu:23:3: error: use of undeclared identifier 'missing'", message)
+        self.assertIn("a.cu:24:3: error: use of undeclared identifier 'missing'", message)
         self.assertEqual(message.count("error:"), 1)
 
     def test_a_constexpr_function_may_call_the_maths_library(self) -> None:

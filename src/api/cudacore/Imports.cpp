@@ -11,18 +11,19 @@ struct Encoded {
   std::uint8_t version = 1;
   Shared what = Shared::Memory;
   device::SharedName name{};
-  std::array<std::byte, 24> unused{};
+  std::uint64_t pool = 0;
+  std::array<std::byte, 16> unused{};
 };
 
 } // namespace
 
-IpcHandle encodeHandle(Shared what, const device::SharedName &name) {
-  return __builtin_bit_cast(IpcHandle, Encoded{.what = what, .name = name});
+IpcHandle encodeHandle(Shared what, const device::SharedName &name, std::uint64_t pool) {
+  return __builtin_bit_cast(IpcHandle, Encoded{.what = what, .name = name, .pool = pool});
 }
 
-device::SharedName decodeHandle(Shared what, const IpcHandle &handle) {
+device::SharedName decodeHandle(Shared what, const IpcHandle &handle, std::uint64_t pool) {
   const device::SharedName name = __builtin_bit_cast(Encoded, handle).name;
-  require(encodeHandle(what, name) == handle);
+  require(encodeHandle(what, name, pool) == handle);
   return name;
 }
 

@@ -15,9 +15,12 @@ enum class Shared : std::uint8_t { Memory, PoolMemory, Event };
 
 using IpcHandle = std::array<std::byte, 64>;
 
-[[nodiscard]] IpcHandle encodeHandle(Shared what, const device::SharedName &name);
-/// Fails with cudaErrorInvalidValue for anything else, or another version's.
-[[nodiscard]] device::SharedName decodeHandle(Shared what, const IpcHandle &handle);
+/// `pool` is the identity of the pool that the memory came from, if any.
+[[nodiscard]] IpcHandle encodeHandle(Shared what, const device::SharedName &name,
+                                     std::uint64_t pool = 0);
+/// Fails with cudaErrorInvalidValue for anything else, or another pool's or version's.
+[[nodiscard]] device::SharedName decodeHandle(Shared what, const IpcHandle &handle,
+                                              std::uint64_t pool = 0);
 
 class Imports {
 public:

@@ -6,6 +6,9 @@
 #include "api/cudacore/Pools.h"
 #include "api/cudacore/Twins.h"
 
+#include <fcntl.h>
+#include <sys/stat.h>
+
 using namespace heddle;
 using namespace heddle::cuda;
 using device::MemoryKind;
@@ -40,6 +43,21 @@ bool isSwitch(const cudaMemPoolAttr &attribute) {
   require(valueOf(attribute) >= cudaMemPoolReuseFollowEventDependencies);
   requireUpTo(attribute, cudaMemPoolAttrUsedMemHigh);
   return attribute < cudaMemPoolAttrReleaseThreshold;
+}
+
+/// Each exported pointer names its own pages, so a pool's descriptor only has to tell it from
+/// others.
+File makeToken(device::Device &device) {
+  return File(device.virtualMemory()
+                  .createPages(device::VirtualMemory::granularity, MemoryKind::Device,
+                               /*isExportable=*/true)
+                  ->exportDescriptor());
+}
+
+std::uint64_t identityOf(int token) {
+  struct stat status{};
+  require(fstat(token, &status) == 0);
+  return status.st_ino;
 }
 
 void allocateFrom(const std::shared_ptr<Pool> &pool, Stream &stream, void **result,
@@ -142,8 +160,11 @@ cudaError_t twin::cudaMemPoolCreate(cudaMemPool_t *pool, const cudaMemPoolProps 
     const MemoryKind kind = kindOf(props->location, props->allocType);
     const bool canExport = isExportable(props->handleTypes);
     require(props->usage == 0 && (!canExport || kind == MemoryKind::Device), cudaErrorNotSupported);
-    const auto made = ownerAt(props->location).pools.create(Pool::Origin::Created, kind);
-    made->canExport = canExport;
+    Context &owner = ownerAt(props->location);
+    File token = canExport ? makeToken(owner.device) : File();
+    const auto made = owner.pools.create(Pool::Origin::Created, kind);
+    made->identity = canExport ? identityOf(token.descriptor()) : 0;
+    made->token = std::move(token);
     made->maxBytes = props->maxSize != 0 ? props->maxSize : SIZE_MAX;
     *pool = made->handle();
   });
@@ -210,17 +231,14 @@ cudaError_t twin::cudaMemPoolSetAccess(cudaMemPool_t pool, const cudaMemAccessDe
   });
 }
 
-// Each exported pointer names its own pages, so a pool's descriptor is only a token.
-
 cudaError_t cuda::exportPool(void *handle, cudaMemPool_t pool,
                              const cudaMemAllocationHandleType &type,
                              unsigned long long flags) noexcept {
-  return inPool(pool, [&](const auto &found, Context &owner) {
-    require(handle != nullptr && flags == 0 && isExportable(type) && found->canExport);
-    *static_cast<int *>(handle) =
-        owner.device.virtualMemory()
-            .createPages(device::VirtualMemory::granularity, found->kind, /*isExportable=*/true)
-            ->exportDescriptor();
+  return inPool(pool, [&](const auto &found, Context &) {
+    require(handle != nullptr && flags == 0 && isExportable(type) && found->token);
+    const int copy = fcntl(found->token.descriptor(), F_DUPFD_CLOEXEC, 0);
+    require(copy >= 0, cudaErrorOperatingSystem);
+    *static_cast<int *>(handle) = copy;
   });
 }
 
@@ -230,7 +248,9 @@ cudaError_t cuda::importPool(cudaMemPool_t *pool, void *handle,
   return inContext([&](Context &context) {
     require(pool != nullptr && flags == 0 && isExportable(type));
     std::ignore = context.device.virtualMemory().importPages(descriptorOf(handle));
-    *pool = context.pools.create(Pool::Origin::Imported, MemoryKind::Device)->handle();
+    const auto made = context.pools.create(Pool::Origin::Imported, MemoryKind::Device);
+    made->identity = identityOf(descriptorOf(handle));
+    *pool = made->handle();
   });
 }
 
@@ -239,9 +259,10 @@ cudaError_t twin::cudaMemPoolExportPointer(cudaMemPoolPtrExportData *data, void 
     const auto allocation = findMemory(ptr);
     Context &home = allocation ? *allocation->home : context;
     const std::shared_ptr<Pool> pool = home.pools.ownerOf(ptr);
-    require(data != nullptr && pool && pool->canExport);
-    *data = __builtin_bit_cast(cudaMemPoolPtrExportData,
-                               encodeHandle(Shared::PoolMemory, home.device.share(ptr)));
+    require(data != nullptr && pool && pool->token);
+    *data = __builtin_bit_cast(
+        cudaMemPoolPtrExportData,
+        encodeHandle(Shared::PoolMemory, home.device.share(ptr), pool->identity));
   });
 }
 
@@ -250,7 +271,7 @@ cudaError_t twin::cudaMemPoolImportPointer(void **ptr, cudaMemPool_t pool,
   return inPool(pool, [&](const auto &found, Context &owner) {
     require(ptr != nullptr && found->origin == Pool::Origin::Imported);
     const auto handle = __builtin_bit_cast(IpcHandle, required(data));
-    const device::SharedName name = decodeHandle(Shared::PoolMemory, handle);
+    const device::SharedName name = decodeHandle(Shared::PoolMemory, handle, found->identity);
     *ptr = owner.imports.open(Shared::PoolMemory, name);
     if (device::Witness *witness = owner.device.witness())
       witness->govern({static_cast<std::byte *>(*ptr), name.size}, found->grant);

@@ -6,6 +6,7 @@
 
 #include "api/cudacore/HandleTable.h"
 #include "api/cudacore/Peers.h"
+#include "support/File.h"
 
 #include <map>
 
@@ -46,7 +47,9 @@ public:
   const Origin origin;
   const device::MemoryKind kind;
   const std::shared_ptr<device::Grant> grant;
-  bool canExport = false;
+  /// What other processes are given to import it; empty unless it can be exported.
+  File token;
+  std::uint64_t identity = 0; ///< The same in every process that has it.
   std::size_t maxBytes = SIZE_MAX;
 
 private:

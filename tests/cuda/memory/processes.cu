@@ -14,7 +14,7 @@ constexpr size_t count = 1 << 20;
 struct Handles {
   cudaIpcMemHandle_t memory;
   cudaIpcEventHandle_t ready, done;
-  int poolDescriptor;
+  int poolDescriptor, otherPoolDescriptor;
   cudaMemPoolPtrExportData pooled;
 };
 
@@ -51,6 +51,11 @@ void borrow(int socket) {
   CHECK_FAILS(cudaErrorInvalidValue, cudaFree(buffer));
   CHECK_CUDA(cudaIpcOpenEventHandle(&ready, handles.ready));
   CHECK_CUDA(cudaIpcOpenEventHandle(&done, handles.done));
+  CHECK_CUDA(cudaMemPoolImportFromShareableHandle(&pool,
+                                                  (void *)(intptr_t)handles.otherPoolDescriptor,
+                                                  cudaMemHandleTypePosixFileDescriptor, 0));
+  CHECK_FAILS(cudaErrorInvalidValue,
+              cudaMemPoolImportPointer((void **)&pooled, pool, &handles.pooled));
   CHECK_CUDA(cudaMemPoolImportFromShareableHandle(&pool, (void *)(intptr_t)handles.poolDescriptor,
                                                   cudaMemHandleTypePosixFileDescriptor, 0));
   CHECK_CUDA(cudaMemPoolImportPointer((void **)&pooled, pool, &handles.pooled));
@@ -90,6 +95,10 @@ void lend(char *program) {
       cudaMemPoolExportToShareableHandle(&handles.poolDescriptor, pool, properties.handleTypes, 0));
   CHECK_CUDA(cudaMemPoolExportPointer(&handles.pooled, pooled));
   CHECK(fcntl(handles.poolDescriptor, F_SETFD, 0) == 0);
+  CHECK_CUDA(cudaMemPoolCreate(&pool, &properties));
+  CHECK_CUDA(cudaMemPoolExportToShareableHandle(&handles.otherPoolDescriptor, pool,
+                                                properties.handleTypes, 0));
+  CHECK(fcntl(handles.otherPoolDescriptor, F_SETFD, 0) == 0);
 
   void *own = nullptr;
   Managed<int> managed;
