@@ -31,25 +31,18 @@ Digest checksum(const Digest &key, std::string_view contents) {
   return DigestBuilder().add(key).add(contents).finish();
 }
 
-bool lock(const File &file, int operation) {
-  while (flock(file.descriptor(), operation) != 0)
-    if (errno != EINTR)
-      return false;
-  return true;
-}
-
 class Ledger {
 public:
   explicit Ledger(const fs::path &directory)
       : file(File::open(directory / ledgerName, O_RDWR | O_CREAT | O_NOFOLLOW, 0666)) {
     struct stat status{};
-    if (fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode) || !lock(file, LOCK_EX))
+    if (fstat(file.descriptor(), &status) != 0 || !S_ISREG(status.st_mode) || !file.lock(LOCK_EX))
       file = File();
   }
   Ledger(const Ledger &) = delete;
   Ledger &operator=(const Ledger &) = delete;
   // Closing would not unlock it, had another thread forked meanwhile.
-  ~Ledger() { lock(file, LOCK_UN); }
+  ~Ledger() { file.lock(LOCK_UN); }
 
   explicit operator bool() const { return static_cast<bool>(file); }
 
@@ -90,7 +83,7 @@ std::vector<Entry> listEntries(const fs::path &directory) {
 
 bool removeUnlessHeld(const fs::path &path) {
   File file = File::open(path, O_RDONLY | O_NONBLOCK);
-  if (file && !lock(file, LOCK_EX | LOCK_NB))
+  if (file && !file.lock(LOCK_EX | LOCK_NB))
     return false;
   return unlink(path.c_str()) == 0;
 }
@@ -112,7 +105,7 @@ CacheFile CacheFile::inMemory(std::string_view contents) {
 void CacheFile::loaded() {
   if (!onDisk)
     return;
-  lock(file, LOCK_UN);
+  file.lock(LOCK_UN);
   file = File();
 }
 
@@ -126,7 +119,7 @@ std::optional<DiskCache::Hit> DiskCache::lookUp(const Digest &key) const {
   File file = File::open(pathOf(key), O_RDONLY | O_NONBLOCK);
   struct stat status{};
   // With no link left, it was evicted between the opening and the locking.
-  if (!file || !lock(file, LOCK_SH | LOCK_NB) || fstat(file.descriptor(), &status) != 0 ||
+  if (!file || !file.lock(LOCK_SH | LOCK_NB) || fstat(file.descriptor(), &status) != 0 ||
       !S_ISREG(status.st_mode) || status.st_nlink == 0 ||
       static_cast<std::uint64_t>(status.st_size) > limitBytes)
     return std::nullopt;

@@ -1,19 +1,49 @@
 #include "support/File.h"
 
+#include "support/Digest.h"
 #include "support/Error.h"
 
 #include <fmt/core.h>
 
 #include <array>
+#include <atomic>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <fcntl.h>
+#include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 namespace heddle {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+/// It names the machine, because a shared file system may not show one machine's locks to another.
+std::string temporaryPrefix() {
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  return fmt::format("heddle-{:.8}-", Digest::of(host.data()).hex());
+}
+
+/// Removes this user's temporary folders that nobody has locked.
+void removeAbandoned(const fs::path &parent, std::string_view prefix) {
+  std::error_code error;
+  for (fs::directory_iterator next(parent, error), end; next != end; next.increment(error)) {
+    if (!next->path().filename().native().starts_with(prefix))
+      continue;
+    const File folder = File::open(next->path(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW);
+    struct stat status{};
+    if (folder && fstat(folder.descriptor(), &status) == 0 && status.st_uid == geteuid() &&
+        folder.lock(LOCK_EX | LOCK_NB))
+      fs::remove_all(next->path(), error);
+  }
+}
+
+} // namespace
 
 File::~File() {
   if (number >= 0)
@@ -60,6 +90,13 @@ bool File::write(std::string_view bytes) const {
   return true;
 }
 
+bool File::lock(int operation) const {
+  while (flock(number, operation) != 0)
+    if (errno != EINTR)
+      return false;
+  return true;
+}
+
 std::optional<std::string> tryReadFile(const fs::path &path) {
   File file = File::open(path, O_RDONLY);
   return file ? file.read() : std::nullopt;
@@ -98,12 +135,22 @@ std::string lastSystemError() { return std::generic_category().message(errno); }
 
 TemporaryDirectory::TemporaryDirectory() {
   const char *variable = std::getenv("TMPDIR");
-  fs::path parent = variable && *variable ? variable : "/tmp";
-  std::string name = fs::absolute(parent / "heddle-XXXXXX");
-  if (!mkdtemp(name.data()))
-    userError(fmt::format("cannot make a temporary folder in '{}': {}; set TMPDIR to another",
-                          parent.string(), lastSystemError()));
-  directory = name;
+  const fs::path parent = variable && *variable ? variable : "/tmp";
+  const std::string prefix = temporaryPrefix();
+  static std::atomic_flag hasSwept;
+  if (!hasSwept.test_and_set())
+    removeAbandoned(parent, prefix);
+
+  // Until it is locked, another process may take it for abandoned.
+  do {
+    std::string name = fs::absolute(parent / (prefix + "XXXXXX"));
+    if (!mkdtemp(name.data()))
+      userError(fmt::format("cannot make a temporary folder in '{}': {}; set TMPDIR to another",
+                            parent.string(), lastSystemError()));
+    directory = name;
+    claim = File::open(directory, O_RDONLY | O_DIRECTORY);
+    claim.lock(LOCK_SH);
+  } while (access(directory.c_str(), F_OK) != 0 && errno == ENOENT);
 }
 
 TemporaryDirectory::~TemporaryDirectory() {

@@ -36,6 +36,8 @@ public:
   [[nodiscard]] std::optional<std::string> read() const;
   /// Writes at the file's position. On failure errno says why.
   [[nodiscard]] bool write(std::string_view bytes) const;
+  /// flock(2), which a signal does not end. On failure errno says why.
+  bool lock(int operation) const;
 
 private:
   int number = -1;
@@ -52,7 +54,8 @@ void replaceFile(const std::filesystem::path &path, std::string_view bytes);
 /// What errno means.
 [[nodiscard]] std::string lastSystemError();
 
-/// A new folder under TMPDIR, removed with all that it holds.
+/// A new folder under TMPDIR, removed with all that it holds. If the process is killed, the next
+/// one on this machine that makes such a folder removes it.
 class TemporaryDirectory {
 public:
   TemporaryDirectory();
@@ -64,6 +67,7 @@ public:
 
 private:
   std::filesystem::path directory;
+  File claim; ///< Its lock, which ends with the process.
 };
 
 } // namespace heddle
