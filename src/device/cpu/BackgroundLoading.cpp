@@ -26,7 +26,10 @@ public:
     std::future<void> next = task.get_future();
     thread.emplace("heddle-probe", 8 * mebibyte, std::ref(task));
     answer = std::move(next);
-    return answer.wait_for(500ms) == std::future_status::ready;
+    if (answer.wait_for(500ms) != std::future_status::ready)
+      return false;
+    thread.reset();
+    return true;
   }
 
 private:
