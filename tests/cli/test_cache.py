@@ -7,6 +7,36 @@ from concurrent.futures import ThreadPoolExecutor
 
 from workspace import HEDDLE, PROGRAM, Workspace
 
+# Each module has other code, and the first is loaded all along. It is run again at the end.
+MANY_MODULES = r"""
+#include <cuda.h>
+#include <string>
+bool adds(CUmodule module, int number, int *sum) {
+  CUfunction add;
+  void *arguments[] = {&sum};
+  *sum = 0;
+  return !cuModuleGetFunction(&add, module, "add") &&
+         !cuLaunchKernel(add, 1, 1, 1, 1, 1, 1, 0, 0, arguments, 0) && !cuCtxSynchronize() &&
+         *sum == number;
+}
+int main() {
+  int *sum;
+  cudaMallocManaged(&sum, sizeof *sum);
+  CUmodule first;
+  for (int count = 0; count < 420; ++count) {
+    const int number = count % 400;
+    const std::string ptx = ".version 8.0\n.target sm_80\n.address_size 64\n"
+        ".entry add(.param .u64 p) { .reg .u64 a; ld.param.u64 a, [p]; red.add.u32 [a], " +
+        std::to_string(number) + "; }";
+    CUmodule module;
+    if (cuModuleLoadData(&module, ptx.c_str()) || !adds(module, number, sum))
+      return 1;
+    count == 0 ? (void)(first = module) : (void)cuModuleUnload(module);
+  }
+  return !adds(first, 0, sum);
+}
+"""
+
 
 class Cache(Workspace):
     def setUp(self) -> None:
@@ -46,6 +76,11 @@ class Cache(Workspace):
         )
         self.assertIn("ENOSPC", (self.folder / "trace").read_text())
         self.assertEqual(self.info("entries"), 0)
+
+    def test_without_one_unloaded_modules_do_not_use_up_descriptors(self) -> None:
+        self.cc(self.write("many.cu", MANY_MODULES), "-lcuda")
+        self.environment["HEDDLE_CACHE_SIZE"] = "0"
+        self.output("prlimit", "--nofile=300", "./a.out")
 
     def test_twenty_processes_share_one_that_is_too_small(self) -> None:
         self.cc("a.cu")

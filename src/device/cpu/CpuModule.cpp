@@ -59,6 +59,8 @@ CpuKernel::Code CpuKernel::codeFor(const Launch &launch, probe::Selection probes
   try {
     if (loaded == variants.end()) {
       const KernelSource source{owner.description(), owner.digest(), ownDescription};
+      if (!code)
+        code = loader.hold(owner.digest());
       loaded = variants.insert(loaded, {variant, nullptr});
       loaded->tuner = std::make_unique<Tuner>(source, variant, threads, loader, settings, budget);
     }

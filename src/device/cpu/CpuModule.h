@@ -46,6 +46,7 @@ private:
   CpuModule &owner;
   const KernelDescription &ownDescription;
   std::mutex mutex;
+  std::shared_ptr<const void> code; ///< Keeps the variants' images loaded.
   std::vector<Loaded> variants;
   std::optional<bool> hasFeatures;
 };

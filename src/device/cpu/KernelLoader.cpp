@@ -8,9 +8,11 @@
 #include "support/DiskCache.h"
 #include "support/Error.h"
 #include "support/Host.h"
+#include "support/Tools.h"
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <atomic>
 #include <dlfcn.h>
 #include <map>
@@ -19,6 +21,11 @@
 
 namespace heddle::device::cpu {
 namespace {
+
+using Key = decltype(Digest::value);
+
+/// Each takes mappings, and with no cache a descriptor, of which a process has only so many.
+constexpr std::size_t maxIdleEntries = 256;
 
 Digest keyOf(const KernelSource &kernel, const KernelVariant &variant) {
   DigestBuilder key;
@@ -44,6 +51,17 @@ class CachingLoader final : public KernelLoader {
 public:
   explicit CachingLoader(const Settings &settings)
       : settings(settings), cache(settings.cacheDirectory, settings.cacheBytes) {}
+
+  std::shared_ptr<const void> hold(const Digest &module) override {
+    std::vector<std::shared_ptr<Code>> unloaded; // The linker's lock is taken after ours has gone.
+    const std::scoped_lock held(mutex);
+    // Tools and debuggers know code by its address.
+    if (!modules.contains(module.value) && !settings.debug && toolLibrary() == nullptr)
+      unloaded = takeSurplus();
+    const std::shared_ptr<Code> &code = codeOf(module);
+    code->lastHeld = ++holdCount;
+    return code;
+  }
 
   const abi::KernelImage &load(const KernelSource &kernel, const KernelVariant &variant) override {
     Entry &entry = obtain(kernel, variant, false);
@@ -76,29 +94,55 @@ public:
   }
 
 private:
-  /// Code is never unloaded: a module that is loaded again finds it here.
   struct Entry {
     std::mutex mutex;
     std::optional<CacheFile> file;
+    std::unique_ptr<void, int (*)(void *)> library{nullptr, dlclose};
     const abi::KernelImage *image = nullptr;
     std::atomic<bool> isExplained = false;
 
     bool open(CacheFile candidate) {
-      void *library = dlopen(candidate.path().c_str(), RTLD_NOW | RTLD_LOCAL);
+      library.reset(dlopen(candidate.path().c_str(), RTLD_NOW | RTLD_LOCAL));
       if (library == nullptr)
         return false;
       candidate.loaded();
       file = std::move(candidate);
-      image = static_cast<const abi::KernelImage *>(dlsym(library, abi::imageSymbol));
+      image = static_cast<const abi::KernelImage *>(dlsym(library.get(), abi::imageSymbol));
       if (image == nullptr)
         internalError("a compiled kernel has no image");
       return true;
     }
   };
 
-  Entry &entryFor(const Digest &key) {
+  /// A module's. It outlasts the module, which may be loaded again.
+  struct Code {
+    std::map<Key, Entry> entries;
+    std::uint64_t lastHeld = 0;
+  };
+
+  // These two are for the mutex's holder.
+  const std::shared_ptr<Code> &codeOf(const Digest &module) {
+    std::shared_ptr<Code> &code = modules[module.value];
+    return code ? code : code = std::make_shared<Code>();
+  }
+
+  /// The oldest code that nobody holds, beyond what is kept.
+  std::vector<std::shared_ptr<Code>> takeSurplus() {
+    std::vector<decltype(modules)::iterator> idle;
+    for (auto next = modules.begin(); next != modules.end(); ++next)
+      if (next->second.use_count() == 1)
+        idle.push_back(next);
+    std::ranges::sort(idle, std::greater(), [](auto module) { return module->second->lastHeld; });
+    std::vector<std::shared_ptr<Code>> surplus;
+    for (std::size_t count = 0; const auto module : idle)
+      if (count += module->second->entries.size(); count > maxIdleEntries)
+        surplus.push_back(std::move(modules.extract(module).mapped()));
+    return surplus;
+  }
+
+  Entry &entryFor(const KernelSource &kernel, const Digest &key) {
     const std::scoped_lock held(mutex);
-    return entries[key.value];
+    return codeOf(kernel.digest)->entries[key.value];
   }
 
   /// From memory or from the disk. The caller holds the entry's mutex.
@@ -117,7 +161,7 @@ private:
       return nullptr;
     variant.quickFrom = variant.quickFrom == 0 ? largeKernelInstructions : 0;
     const Digest key = keyOf(kernel, variant);
-    Entry &entry = entryFor(key);
+    Entry &entry = entryFor(kernel, key);
     const std::scoped_lock held(entry.mutex);
     return find(entry, key) && entry.image->provisional == 0 ? &entry : nullptr;
   }
@@ -126,7 +170,7 @@ private:
     if (Entry *counterpart = findCounterpart(kernel, variant))
       return *counterpart;
     const Digest key = keyOf(kernel, variant);
-    Entry &entry = entryFor(key);
+    Entry &entry = entryFor(kernel, key);
     const std::scoped_lock held(entry.mutex);
     if (find(entry, key))
       return entry;
@@ -150,7 +194,8 @@ private:
   const Settings settings;
   const DiskCache cache;
   std::mutex mutex;
-  std::map<decltype(Digest::value), Entry> entries;
+  std::map<Key, std::shared_ptr<Code>> modules;
+  std::uint64_t holdCount = 0;
 };
 
 } // namespace

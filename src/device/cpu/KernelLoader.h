@@ -26,7 +26,12 @@ class KernelLoader {
 public:
   virtual ~KernelLoader() = default;
 
-  /// The image lives as long as the loader. Throws Error.
+  /// The images of the module with that digest last while the result is held.
+  [[nodiscard]] virtual std::shared_ptr<const void> hold(const Digest & /*module*/) {
+    return nullptr;
+  }
+
+  /// Throws Error.
   [[nodiscard]] virtual const abi::KernelImage &load(const KernelSource &kernel,
                                                      const KernelVariant &variant) = 0;
   /// The same for code that a program can do without. It says nothing, and may give null.
