@@ -103,7 +103,9 @@ heddle_llvm_component(heddle-passes
     graphics/StageKernels.cpp
     graphics/VertexKernels.cpp
     nvptx/BindRanges.cpp
+    nvptx/FitConstantBank.cpp
     nvptx/FlattenAddresses.cpp
+    nvptx/LeaveRelocations.cpp
     nvptx/LowerOperations.cpp
     nvptx/PinAllocations.cpp
     nvptx/Pipeline.cpp

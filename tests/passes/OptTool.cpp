@@ -18,6 +18,7 @@
 #include "compiler/cpu/routines/Routines.h"
 #include "compiler/cpu/vector/Vectorize.h"
 #include "compiler/debug/Debugging.h"
+#include "compiler/nvptx/Lowering.h"
 #include "compiler/probes/Counts.h"
 #include "compiler/probes/Probes.h"
 #include "compiler/probes/Shaders.h"
@@ -269,6 +270,20 @@ private:
         {"track-threads", [this] { current = &trackThreads(kernel()); }},
         {"separate-lines", each(separateLines)},
         {"describe-program", [this] { describeProgram(*code, variables); }},
+        {"flatten-addresses", [this] { nvptx::flattenAddresses(*code); }},
+        {"bind-ranges", [this] { nvptx::bindRanges(*code, Host::Heddle); }},
+        {"bind-whole-ranges", [this] { nvptx::bindRanges(*code, Host::Any); }},
+        {"translate-prints", each(nvptx::translatePrints)},
+        {"fit-constant-bank", [this] { nvptx::fitConstantBank(*code); }},
+        {"leave-relocations", [this] { nvptx::leaveRelocations(*code, module, Host::Heddle); }},
+        {"refuse-relocations", [this] { nvptx::leaveRelocations(*code, module, Host::Any); }},
+        {"reach-indirectly", [this] { nvptx::reachIndirectly(*code, module); }},
+        {"use-hardware-maths", each(nvptx::useHardwareMaths)},
+        {"lower-operations", each(nvptx::lowerOperations)},
+        {"pin-allocations", each(nvptx::pinAllocations)},
+        {"spell-atomics", each(nvptx::spellAtomics)},
+        {"prepare-symbols", [this] { nvptx::prepareSymbols(*code, module, Host::Heddle); }},
+        {"prepare-plain-symbols", [this] { nvptx::prepareSymbols(*code, module, Host::Any); }},
         {"print-module", [this] { outs() << *code; }},
         {"simplify", each([](Function &function) { optimizeForGpu(function, simplifyThread); })},
         // Folds constants and drops what is unused, so that a test sees only what counts.

@@ -14,6 +14,8 @@ void flattenAddresses(llvm::Module &code);
 void bindRanges(llvm::Module &code, Host host);
 void translatePrints(llvm::Function &function);
 
+void fitConstantBank(llvm::Module &code);
+void leaveRelocations(llvm::Module &code, const Module &module, Host host);
 void reachIndirectly(llvm::Module &code, const Module &module);
 /// Replaces calls of the device library for which a GPU has an instruction.
 void useHardwareMaths(llvm::Function &function);

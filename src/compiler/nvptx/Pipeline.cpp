@@ -7,6 +7,7 @@
 #include "kernel/FlatAddresses.h"
 #include "kernel/Guards.h"
 #include "module/KernelAbi.h"
+#include "module/PtxSymbols.h"
 
 #include <llvm/ADT/SetVector.h>
 #include <llvm/IR/LegacyPassManager.h>
@@ -19,7 +20,7 @@ using namespace llvm;
 namespace heddle {
 namespace {
 
-std::unique_ptr<TargetMachine> makeMachine(const Triple &triple) {
+std::unique_ptr<TargetMachine> makeMachine(const Triple &triple, const Module &module) {
   static const Target *target = [&] {
     LLVMInitializeNVPTXTargetInfo();
     LLVMInitializeNVPTXTarget();
@@ -35,8 +36,11 @@ std::unique_ptr<TargetMachine> makeMachine(const Triple &triple) {
   // Every sum and product then names its rounding, so that no assembler fuses any more of them.
   options.AllowFPOpFusion = FPOpFusion::Strict;
   options.MCOptions.MCUseDwarfDirectory = MCTargetOptions::DisableDwarfDirectory;
-  return std::unique_ptr<TargetMachine>(
-      target->createTargetMachine(triple, "sm_80", "+ptx80", options, std::nullopt));
+  const bool hasLargeArguments = any_of(module.kernels, [](const KernelDescription &kernel) {
+    return kernel.argumentBytes > smallArgumentBytes;
+  });
+  return std::unique_ptr<TargetMachine>(target->createTargetMachine(
+      triple, "sm_80", hasLargeArguments ? "+ptx81" : "+ptx80", options, std::nullopt));
 }
 
 /// For a function whose address a variable holds, and which no kernel of the module can call.
@@ -89,7 +93,7 @@ SmallVector<Function *> extractEntries(Stages &stages, const Module &module, Lin
 std::string compileToPtx(const Module &module, Linking linking, Host host) {
   Stages stages(module.code, {});
   llvm::Module &code = stages.code();
-  const std::unique_ptr<TargetMachine> machine = makeMachine(code.getTargetTriple());
+  const std::unique_ptr<TargetMachine> machine = makeMachine(code.getTargetTriple(), module);
 
   if (module.language == Module::Language::KernelForm)
     stages.materialize();
@@ -105,7 +109,9 @@ std::string compileToPtx(const Module &module, Linking linking, Host host) {
 
   // Linking the device library replaces the declarations of its functions.
   const auto entries = to_vector_of<WeakTrackingVH>(extractEntries(stages, module, linking));
+  nvptx::fitConstantBank(code);
   translate(stages, module.language, linking);
+  nvptx::leaveRelocations(code, module, host);
   if (host == Host::Heddle)
     nvptx::reachIndirectly(code, module);
   stages.run("use-hardware-maths", nvptx::useHardwareMaths);

@@ -80,10 +80,11 @@ void prepareSymbols(llvm::Module &code, const Module &module, Host host) {
   for (Function &function : code)
     if (isKernel(function))
       function.setLinkage(GlobalValue::ExternalLinkage);
-  // LLVM mends only the local names.
+  // LLVM mends the dots of local names, and nothing else.
   for (GlobalValue &symbol : code.global_values())
-    if (!symbol.hasLocalLinkage() && !symbol.getName().starts_with("llvm."))
-      symbol.setName(ptxSymbolOf(symbol.getName()));
+    if (symbol.hasLocalLinkage() ? !symbol.getName().contains('.')
+                                 : !symbol.getName().starts_with("llvm."))
+      symbol.setName((host == Host::Heddle ? ptxSymbolOf : spellForPtx)(symbol.getName()));
   keepOnlyLines(code);
 }
 

@@ -8,6 +8,8 @@
 //   @count = addrspace(1) global ptr addrspace(1) null
 //   %storage = load ptr addrspace(1), ptr addrspace(1) @count
 //   store i32 0, ptr addrspace(1) %storage
+//
+// Needs: leaveRelocations.
 
 #include "compiler/nvptx/Lowering.h"
 #include "module/PtxSymbols.h"
