@@ -8,6 +8,7 @@ from pathlib import Path
 from workspace import BUILD, CHECKOUT, CUDA_HOME, HEDDLE, PROGRAM, Workspace
 
 STAND_IN = CUDA_HOME / "lib64/libcuda.so.1"
+SIGNS_OF_A_GPU = ("/dev/nvidiactl", "/dev/dxg", "/proc/driver/nvidia", "/usr/bin/nvidia-modprobe")
 
 ASKS_FOR_DEVICES = """\
 #include <cstdio>
@@ -66,6 +67,44 @@ int main() {
   std::printf("%g %g %g %g\\n", out[0], out[1], out[2], out[3]);
 }
 """
+ODD_MODULE = """\
+#include <cstdio>
+struct Node { const Node *next; int value; };
+extern __device__ Node second;
+__device__ Node first = {&second, 1}, second = {&first, 2};
+__device__ const Node ring[2] = {{ring + 1, 3}, {ring, 4}};
+__managed__ int shared[2] = {5, 6};
+__device__ int *const places[2] = {shared, shared + 1};
+__device__ const int large[20000] = {0, 7};
+__constant__ int small[2] = {0, 8};
+__device__ int _ = 9;
+struct Many { int values[2000]; };
+extern "C" __global__ void function_name(Many many) {
+  const int one = many.values[1999];
+  printf("%d %d %d %d %d %d\\n", first.next->next->value, ring[0].next->value, *places[1],
+         large[one], small[one], _);
+}
+int main() {
+  Many many{};
+  many.values[1999] = 1;
+  function_name<<<1, 1>>>(many);
+  return cudaGetLastError() || cudaDeviceSynchronize();
+}
+"""
+POLLS_FOR_OUTPUT = """\
+#include <cstdio>
+__global__ void greet() { printf("hello\\n"); }
+int main(int count, char **) {
+  cudaEvent_t event;
+  cudaEventCreate(&event);
+  greet<<<1, 1>>>();
+  cudaEventRecord(event);
+  while ((count > 1 ? cudaEventQuery(event) : cudaStreamQuery(0)) == cudaErrorNotReady) {
+  }
+  cudaEventSynchronize(event);
+  dprintf(1, "end\\n");
+}
+"""
 
 
 class WithoutAGpu(Workspace):
@@ -98,7 +137,7 @@ class WithoutAGpu(Workspace):
         message = self.failure(1, "run", "--device", "nvidia", "true")
         self.assertRegex(message, "finds no NVIDIA GPU: .* CUDA_ERROR_NO_DEVICE")
 
-    @unittest.skipIf(Path("/dev/nvidiactl").exists() or Path("/dev/dxg").exists(), "it has one")
+    @unittest.skipIf(any(Path(sign).exists() for sign in SIGNS_OF_A_GPU), "it has one")
     def test_heddles_own_library_is_not_taken_for_the_machines(self) -> None:
         self.enter_environment()
         self.assertIn("finds no NVIDIA GPU", self.failure(1, "run", "--device", "nvidia", "true"))
@@ -132,6 +171,33 @@ class OnTheStandIn(Workspace):
     def test_vulkan_does_not_quietly_use_the_cpu(self) -> None:
         message = self.call("sh", "-c", '"$0" run vulkaninfo --summary; true', HEDDLE).stderr
         self.assertIn("unsupported: Vulkan and OpenGL with --device nvidia", message)
+
+
+class OnAStrictDriver(Workspace):
+    def setUp(self) -> None:
+        super().setUp()
+        driver = BUILD / "tests/libstrict-driver.so"
+        self.environment |= {"HEDDLE_DEVICE": "nvidia", "HEDDLE_NVIDIA_DRIVER": str(driver)}
+
+    def test_a_module_that_an_assembler_could_refuse(self) -> None:
+        self.cc(self.write("a.cu", ODD_MODULE), "-o", "a")
+        self.assertEqual(self.output("./a"), "1 4 6 7 8 9\n")
+        self.environment["STRICT_DRIVER_VERSION"] = "12000"
+        message = self.call("./a", status=1).stderr
+        self.assertIn("unsupported: a kernel with over 4,096 bytes of arguments", message)
+
+    def test_too_much_constant_memory(self) -> None:
+        self.write("a.cu", "__constant__ char a[40000], b[40000];\n" + PROGRAM)
+        self.assertIn("too much constant data", self.call(HEDDLE, "run", "a.cu").stderr)
+
+    def test_output_is_not_left_in_the_driver_by_a_query(self) -> None:
+        self.cc(self.write("a.cu", POLLS_FOR_OUTPUT), "-o", "a")
+        self.assertEqual(self.output("./a"), "hello\nend\n")
+        self.assertEqual(self.output("./a", "event"), "hello\nend\n")
+
+    def test_a_driver_that_is_too_old(self) -> None:
+        self.environment["STRICT_DRIVER_VERSION"] = "11080"
+        self.assertIn("is for CUDA 11.8, and Heddle needs 12.0", self.failure(1, "run", "true"))
 
 
 class OpenClAsPtx(Workspace):

@@ -10,6 +10,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <dlfcn.h>
 #include <fstream>
 
@@ -42,11 +43,15 @@ bool isOfToolkit(const fs::path &library) {
 
 fs::path findInstalled() {
   std::error_code missing;
-  if (!fs::exists("/dev/nvidiactl", missing) && !fs::exists("/dev/dxg", missing))
+  // On a machine with no display, the driver's first user has nvidia-modprobe make the device.
+  constexpr std::array signs{"/dev/nvidiactl", "/dev/dxg", "/proc/driver/nvidia",
+                             "/usr/bin/nvidia-modprobe"};
+  if (std::ranges::none_of(signs, [&](const char *sign) { return fs::exists(sign, missing); }))
     refuse("there is no /dev/nvidiactl, so NVIDIA's kernel module is not loaded");
   std::vector<std::string> folders = split(environmentVariable("LD_LIBRARY_PATH"), ":");
-  folders.insert(folders.end(), {"/usr/lib/wsl/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib64",
-                                 "/usr/lib", "/usr/local/nvidia/lib64", "/run/opengl-driver/lib"});
+  folders.insert(folders.end(),
+                 {"/usr/lib/wsl/lib", "/usr/lib/x86_64-linux-gnu", "/usr/lib/aarch64-linux-gnu",
+                  "/usr/lib64", "/usr/lib", "/usr/local/nvidia/lib64", "/run/opengl-driver/lib"});
   for (const fs::path folder : folders) {
     const fs::path library = fs::canonical(folder / driverName, missing);
     if (missing || isOfToolkit(library))
@@ -93,9 +98,10 @@ Driver Driver::load(const fs::path &file) {
 
   if (const CUresult result = driver.cuInit(0); result != CUDA_SUCCESS)
     refuse(fmt::format("'{}' answers {}", library.string(), driver.nameOf(result)));
-  if (int version = 0; driver.cuDriverGetVersion(&version), version < oldestVersion)
+  driver.cuDriverGetVersion(&driver.version);
+  if (driver.version < oldestVersion)
     refuse(fmt::format("'{}' is for CUDA {}.{}, and Heddle needs 12.0", library.string(),
-                       version / 1000, version % 1000 / 10));
+                       driver.version / 1000, driver.version % 1000 / 10));
   return driver;
 }
 

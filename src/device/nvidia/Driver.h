@@ -16,6 +16,7 @@ struct Driver {
   [[nodiscard]] std::string nameOf(CUresult result) const;
 
   bool isStandIn = false;
+  int version = 0;                                   ///< 12010 for CUDA 12.1.
 #define CALL(name) decltype(&::name) name = nullptr; // NOLINT(bugprone-macro-parentheses)
 #include "device/nvidia/Calls.def"
 };

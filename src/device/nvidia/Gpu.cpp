@@ -71,6 +71,17 @@ void Gpu::check(CUresult result) {
   throw Failure(isFault(*status) ? health.fault() : *status);
 }
 
+bool Gpu::isReady(CUresult result) {
+  if (result == CUDA_ERROR_NOT_READY)
+    return false;
+  check(result);
+  // The driver writes what kernels have printed after a wait, and not after a query. Nobody waits
+  // for work that is known to have ended, so this is the last chance.
+  if (mayPrint)
+    call(&Driver::cuStreamSynchronize, ownStream);
+  return true;
+}
+
 Status Gpu::contain(const std::function<void()> &work) noexcept {
   try {
     work();
@@ -105,6 +116,14 @@ void Gpu::createContext() {
     driver.cuCtxDestroy(made);
   check(result);
   context = made;
+}
+
+std::shared_ptr<std::byte> Gpu::own(CUdeviceptr address,
+                                    CUresult (*Driver::*release)(CUdeviceptr)) {
+  return {reinterpret_cast<std::byte *>(address), [this, release, made = epoch()](std::byte *base) {
+            if (lasts(made))
+              attempt(release, numberOf(base));
+          }};
 }
 
 std::shared_ptr<CUstream_st> Gpu::createStream() {

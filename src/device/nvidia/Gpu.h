@@ -37,11 +37,7 @@ public:
   /// Throws what a result other than success means. A kernel's fault becomes the device's.
   void check(CUresult result);
   /// As `check`, for the result of a query. Returns whether the work has ended.
-  [[nodiscard]] bool isReady(CUresult result) {
-    if (result != CUDA_ERROR_NOT_READY)
-      check(result);
-    return result != CUDA_ERROR_NOT_READY;
-  }
+  [[nodiscard]] bool isReady(CUresult result);
   /// Makes what `work` throws the device's fault, as nobody is there to catch it. Returns that.
   Status contain(const std::function<void()> &work) noexcept;
 
@@ -56,6 +52,8 @@ public:
                 attempt(destroy, object);
             }};
   }
+  [[nodiscard]] std::shared_ptr<std::byte> own(CUdeviceptr address,
+                                               CUresult (*Driver::*release)(CUdeviceptr));
   [[nodiscard]] bool lasts(unsigned since) const { return since == epoch() && !health.isForked(); }
 
   /// It waits for no other stream.
@@ -75,6 +73,7 @@ public:
   const Driver &driver;
   const CUdevice device;
   cpu::Health health;
+  std::atomic<bool> mayPrint = false; ///< Whether some module calls printf.
 
   /// Guards what the host knows of queues and events. No call of the driver is made under it.
   std::mutex mutex;

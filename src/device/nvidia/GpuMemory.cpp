@@ -23,10 +23,7 @@ std::shared_ptr<std::byte> GpuMemory::take(std::size_t bytes, MemoryKind kind) {
     gpu.call(&Driver::cuMemAllocManaged, &base, bytes, CU_MEM_ATTACH_GLOBAL);
   else
     gpu.call(&Driver::cuMemAlloc, &base, bytes);
-  return {reinterpret_cast<std::byte *>(base), [this, made = gpu.epoch()](std::byte *address) {
-            if (gpu.lasts(made))
-              gpu.attempt(&Driver::cuMemFree, numberOf(address));
-          }};
+  return gpu.own(base, &Driver::cuMemFree);
 }
 
 std::shared_ptr<std::byte> GpuMemory::pin(void *base, std::size_t bytes) {

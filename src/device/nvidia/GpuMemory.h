@@ -2,6 +2,7 @@
 
 #pragma once
 
+#include "device/cpu/SharedFile.h"
 #include "device/nvidia/GpuVirtualMemory.h"
 
 #include <map>
@@ -28,6 +29,8 @@ public:
   /// Makes `allocation` known for as long as the result is held, which holds `storage`.
   [[nodiscard]] std::shared_ptr<std::byte> publish(const Allocation &allocation,
                                                    std::shared_ptr<std::byte> storage);
+  /// As Device::share.
+  [[nodiscard]] SharedName share(const void *address);
   /// Follows the end of the context.
   void forget();
 
@@ -36,7 +39,8 @@ public:
 private:
   struct Entry : Allocation {
     std::size_t takenBytes = 0;
-    std::shared_ptr<std::byte> storage{}; ///< Null if it is only published.
+    std::shared_ptr<std::byte> storage{};          ///< Null if it is only published.
+    std::shared_ptr<cpu::SharedFile> handleFile{}; ///< Null until it is shared.
   };
 
   [[nodiscard]] std::unique_lock<std::mutex> lock() const;

@@ -121,9 +121,14 @@ void GpuModule::loadCode() {
   CUmodule handle = nullptr;
   const CUresult result = gpu.attempt(&Driver::cuModuleLoadDataEx, &handle, ptx.c_str(),
                                       options.size(), options.data(), values.data());
+  if (result == CUDA_ERROR_UNSUPPORTED_PTX_VERSION)
+    unsupported("a kernel with over 4,096 bytes of arguments, on a driver for CUDA 12.0",
+                "install a later driver");
   if (result == CUDA_ERROR_INVALID_PTX || (result != CUDA_SUCCESS && log.front() != '\0'))
     userError(fmt::format("NVIDIA's driver refuses the module's PTX: {}", log.c_str()));
   gpu.check(result);
+  if (ptx.find("vprintf") != std::string::npos)
+    gpu.mayPrint = true;
   loaded = gpu.own(handle, &Driver::cuModuleUnload);
 }
 
@@ -147,7 +152,7 @@ void GpuModule::load() {
 
   for (std::size_t index = 0; index < places.size(); ++index)
     for (const Relocation &relocation : module.variables[index].relocations)
-      if (isIndirect(module.variables[index]) || isIndirect(module.variables[relocation.target])) {
+      if (isLeftToRuntime(module, index, relocation)) {
         const CUdeviceptr address =
             numberOf(places[relocation.target].allocation.base) + relocation.addend;
         device.copyNow(places[index].allocation.base + relocation.offset, &address, sizeof address);

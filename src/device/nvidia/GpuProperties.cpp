@@ -2,6 +2,7 @@
 
 #include "device/DiscreteDevice.h"
 #include "models/Host.h"
+#include "module/PtxSymbols.h"
 
 #include <fmt/core.h>
 
@@ -14,8 +15,7 @@ unsigned attributeOf(const Gpu &gpu, CUdevice_attribute attribute) {
 }
 
 Properties propertiesOf(Gpu &gpu) {
-  // PTX 8.0's limit. Later versions allow more.
-  constexpr std::size_t maxArgumentBytes = 4096;
+  const bool readsPtx81 = gpu.driver.version >= 12010;
   const auto read = std::bind_front(attributeOf, std::cref(gpu));
   std::array<char, 200> name{};
   CUuuid uuid{};
@@ -49,7 +49,7 @@ Properties propertiesOf(Gpu &gpu) {
       .memoryBytes = memoryBytes,
       .cacheBytes = read(CU_DEVICE_ATTRIBUTE_L2_CACHE_SIZE),
       .constantBytes = read(CU_DEVICE_ATTRIBUTE_TOTAL_CONSTANT_MEMORY),
-      .maxArgumentBytes = maxArgumentBytes,
+      .maxArgumentBytes = readsPtx81 ? 32764 : smallArgumentBytes,
       .reachesHostMemory = false,
       .maxGrid = {read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X),
                   read(CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y),

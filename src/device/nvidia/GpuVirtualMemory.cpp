@@ -79,11 +79,6 @@ private:
 
 } // namespace
 
-void lackSharing() {
-  unsupported("IPC handles of memory and events on an NVIDIA GPU",
-              "share pages with cuMemExportToShareableHandle, or leave out --device nvidia");
-}
-
 std::span<std::byte> GpuVirtualMemory::reserve(std::size_t bytes, std::size_t alignment,
                                                void *wanted) {
   CUdeviceptr address = 0;

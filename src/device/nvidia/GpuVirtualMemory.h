@@ -11,8 +11,6 @@ namespace heddle::device::nvidia {
 
 class GpuMemory;
 
-[[noreturn]] void lackSharing();
-
 class GpuVirtualMemory final : public VirtualMemory {
 public:
   GpuVirtualMemory(Gpu &gpu, GpuMemory &memory) : gpu(gpu), memory(memory) {}
@@ -27,8 +25,8 @@ public:
   void protect(std::span<std::byte> range, Access access) override;
   View viewAt(const void *address) const override;
   std::unique_ptr<LazyBuffer> createLazyBuffer(std::size_t bytes) override;
-  SharedBlock createShared(std::size_t /*bytes*/) override { lackSharing(); }
-  std::shared_ptr<std::byte> openShared(const SharedName & /*name*/) override { lackSharing(); }
+  SharedBlock createShared(std::size_t bytes) override;
+  std::shared_ptr<std::byte> openShared(const SharedName &name) override;
 
   /// The accessible mappings that lie without a gap around `address`, as one.
   [[nodiscard]] std::optional<Allocation> find(const void *address) const;

@@ -41,7 +41,7 @@ bool Marker::ask(CUresult (*Driver::*question)(CUevent)) {
   if (answer == CUDA_ERROR_NOT_READY)
     return false;
   Status none = Status::Success;
-  status.compare_exchange_strong(none, gpu.contain([&] { gpu.check(answer); }));
+  status.compare_exchange_strong(none, gpu.contain([&] { std::ignore = gpu.isReady(answer); }));
   return hasEnded = true;
 }
 

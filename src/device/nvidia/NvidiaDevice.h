@@ -15,7 +15,7 @@ public:
   const Properties &properties() const override { return ownProperties; }
   Memory &memory() override { return ownMemory; }
   VirtualMemory &virtualMemory() override { return ownMemory.virtualMemory; }
-  SharedName share(const void * /*address*/) override { lackSharing(); }
+  SharedName share(const void *address) override { return ownMemory.share(address); }
   /// Unlike other devices, it compiles the module, and throws Error if it cannot.
   std::shared_ptr<LoadedModule> load(Module module,
                                      std::span<const HostVariable> hostVariables) override;
