@@ -28,7 +28,7 @@ function(add_soak name)
   set_property(TEST soak/${name} APPEND PROPERTY ENVIRONMENT HEDDLE_TUNE=on)
 endfunction()
 
-set(soak heddle run $<TARGET_FILE:soak-test>)
+set(soak heddle run --gpus 2 $<TARGET_FILE:soak-test>)
 add_soak(small COMMAND ${soak} 20000)
 add_soak(million COMMAND ${soak} 1000000 LABELS conformance TIMEOUT 3600)
 add_soak(sees-leaks COMMAND ${soak} 400 --leak)

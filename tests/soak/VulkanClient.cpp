@@ -97,7 +97,8 @@ void VulkanClient::createDevice() {
   REQUIRE(vkCreateInstance(&instanceInfo, nullptr, &instance));
   Word count = 1;
   VkPhysicalDevice physical = VK_NULL_HANDLE;
-  REQUIRE(vkEnumeratePhysicalDevices(instance, &count, &physical));
+  if (vkEnumeratePhysicalDevices(instance, &count, &physical) < VK_SUCCESS || count == 0)
+    fail("Vulkan has no device");
 
   VkPhysicalDeviceMemoryProperties memory;
   vkGetPhysicalDeviceMemoryProperties(physical, &memory);
