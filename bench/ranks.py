@@ -6,7 +6,7 @@ from programs import HERE, RunError, Setup, output_of
 from report import Report, cells
 
 EXAMPLE = HERE.parent / "examples/mpi/halo.cu"
-PROBLEM = ("2048", "2000")
+PROBLEM = ("2048", "500")
 AS_ANYONE = {"OMPI_ALLOW_RUN_AS_ROOT": "1", "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1"}
 
 

@@ -11,6 +11,7 @@ using namespace std::chrono_literals;
 /// others wait for.
 constexpr auto drainAfter = 15ms;
 constexpr auto suspectAfter = 1s;
+constexpr auto spinTime = 100us;
 
 /// One communicator's calls.
 class Progress {
@@ -76,6 +77,15 @@ bool Progress::advance(std::vector<pollfd> &interests) {
   return true;
 }
 
+/// Ranks that keep in step answer sooner than a sleeping thread wakes.
+void await(std::span<pollfd> interests) {
+  for (const auto end = std::chrono::steady_clock::now() + spinTime;
+       std::chrono::steady_clock::now() < end; std::this_thread::yield())
+    if (poll(interests.data(), interests.size(), 0) != 0)
+      return;
+  poll(interests.data(), interests.size(), Patience::napMilliseconds);
+}
+
 } // namespace
 
 std::vector<Communicator *> run(const Exchange &exchange) {
@@ -97,7 +107,7 @@ std::vector<Communicator *> run(const Exchange &exchange) {
       }
     });
     if (!hasMoved)
-      poll(interests.data(), interests.size(), Patience::napMilliseconds);
+      await(interests);
   }
   return failed;
 }
