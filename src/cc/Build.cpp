@@ -573,15 +573,38 @@ void Builder::report(const Words &command, const ProcessResult &result) {
   throw Error(Error::Kind::User, text);
 }
 
-/// The build starts again with MPI's flags if it turns out to need them, and without those of
-/// -Xcompiler's that were meant for GCC alone.
+/// The header of NVIDIA's whose stand-in has stopped a build, or nothing.
+std::string refusedHeader(std::string_view messages) {
+  constexpr std::string_view lead = "unsupported: Heddle has no <";
+  const std::size_t at = messages.find(lead);
+  if (at == std::string_view::npos)
+    return {};
+  messages.remove_prefix(at + lead.size());
+  return std::string(messages.substr(0, messages.find('>')));
+}
+
+/// The build starts again with MPI's flags if it turns out to need them; without those of
+/// -Xcompiler's that were meant for GCC alone; and without the stand-in of a header that the
+/// program may include only if it exists.
 auto withMendedFlags(Options options, const auto &action) {
   bool hasMpi = isMpiWrapper(options.hostCompiler) && addMpi(options);
+  std::exception_ptr refusal;
   while (true) {
     try {
       Builder builder(options);
       return action(builder);
     } catch (const Error &error) {
+      const std::string_view messages = error.what();
+      if (refusal &&
+          messages.find(fmt::format("'{}' file not found", options.absentHeaders.back())) !=
+              std::string_view::npos)
+        std::rethrow_exception(refusal);
+      if (const std::string header = refusedHeader(messages);
+          !header.empty() && std::ranges::count(options.absentHeaders, header) == 0) {
+        options.absentHeaders.push_back(header);
+        refusal = std::current_exception();
+        continue;
+      }
       if (!hasMpi && missesMpi(error.what())) {
         hasMpi = addMpi(options);
         if (hasMpi)

@@ -48,6 +48,8 @@ Words leniency(Input::Kind language) {
               "-Wno-vla-cxx-extension", "-Wno-error=missing-template-arg-list-after-template-kw",
               // GCC evaluates the maths library in constant expressions.
               "-Wno-invalid-constexpr",
+              // As in (float)rand() / RAND_MAX.
+              "-Wno-implicit-const-int-float-conversion",
               // A function may end without its `return`, and pass on a value that was never set.
               "-fno-strict-return", "-Xclang", "-no-enable-noundef-analysis"};
   if (language == Input::Kind::Cuda)

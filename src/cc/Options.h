@@ -66,11 +66,12 @@ struct Options {
   DependencyOptions dependencies;
 
   // Flags in clang's spelling, by who gets them.
-  Words commonFlags; ///< Every pass over every source.
-  Words cudaFlags;   ///< Both passes over a CUDA source.
-  Words hostFlags;   ///< Every compilation of host code, and the link.
-  Words clangMask;   ///< Hides a toolkit's headers from clang.
-  Words otherMask;   ///< The same for `hostCompiler`.
+  Words commonFlags;   ///< Every pass over every source.
+  Words cudaFlags;     ///< Both passes over a CUDA source.
+  Words hostFlags;     ///< Every compilation of host code, and the link.
+  Words clangMask;     ///< Hides a toolkit's headers from clang.
+  Words absentHeaders; ///< Those that Heddle lacks, and `__has_include` must not find.
+  Words otherMask;     ///< The same for `hostCompiler`.
 
   std::string standard;
   std::string hostCompiler; ///< For C, C++ and linking, in place of clang.

@@ -3,6 +3,7 @@
 #include "cc/CommandLines.h"
 #include "cc/Words.h"
 #include "support/File.h"
+#include "support/Installation.h"
 #include "support/Process.h"
 #include "support/Text.h"
 
@@ -64,6 +65,11 @@ ToolkitLinks::ToolkitLinks(const Options &options) {
       folders.insert(fs::path(input.text).replace_filename("."));
   for (const fs::path &folder : folders)
     search(folder, {}, searchedLevels);
+  for (const std::string &header : options.absentHeaders) {
+    absentHeaders.push_back(installation::cudaHome() / "unsupported" / header);
+    for (const fs::path folder : systemFolders)
+      absentHeaders.push_back(folder / header);
+  }
 }
 
 void ToolkitLinks::search(const fs::path &folder, const fs::path &below, int levels) {
@@ -98,7 +104,7 @@ void ToolkitLinks::search(const fs::path &folder, const fs::path &below, int lev
 /// In clang's view of the file system, each link becomes a file that is absent, with nothing below
 /// it. The search goes on to Heddle's own headers.
 Words ToolkitLinks::hideFromClang(const fs::path &scratch) const {
-  if (links.empty())
+  if (links.empty() && absentHeaders.empty())
     return {};
   nlohmann::json overlay{{"version", 0}};
   auto hide = [&](const fs::path &path) {
@@ -106,6 +112,7 @@ Words ToolkitLinks::hideFromClang(const fs::path &scratch) const {
                                 {"name", path.lexically_normal()},
                                 {"external-contents", scratch / "absent"}});
   };
+  std::ranges::for_each(absentHeaders, hide);
   for (const Link &link : links)
     hide(link.folder / link.name);
   for (const fs::path &toolkit : toolkits)

@@ -37,6 +37,7 @@ private:
 
   std::vector<Link> links;
   Words namedFolders;
+  std::vector<std::filesystem::path> absentHeaders;
   std::set<std::filesystem::path> toolkits; ///< Those that the links lead to.
 };
 

@@ -158,6 +158,11 @@ class Messages(Workspace):
                 self.assertEqual(text.count("a.cu:"), 1, text)
                 self.assertFalse((self.folder / "a.o").exists())
 
+    def test_a_program_may_ask_for_a_header_that_heddle_lacks(self) -> None:
+        asking = "#if __has_include(<{0}>)\n#include <{0}>\n#endif\n"
+        self.write("a.cu", asking.format("nvml.h") + asking.format("cudnn.h"))
+        self.cc("-c", "a.cu")
+
     def test_a_warning_shows_once(self) -> None:
         self.write("a.cu", "#warning both\n#ifndef __CUDA_ARCH__\n#warning host\n#endif\n")
         text = self.call(HEDDLE, "cc", "-c", "a.cu").stderr
