@@ -21,28 +21,20 @@ constexpr Names functions{"null",
                           "pixel interpolator"};
 constexpr Names gateway{"open gateway", "close gateway",        "forward message", "get timestamp",
                         "barrier",      "update gateway state", "MMIO access"};
-constexpr Names samplerCache{"", "unaligned OWord block read", "", "", "media block read"};
-constexpr Names renderCache{"",
-                            "",
-                            "",
-                            "",
-                            "media block read",
-                            "typed read",
-                            "typed atomic",
-                            "memory fence",
-                            "",
-                            "",
-                            "media block write",
-                            "",
-                            "render target write",
-                            "typed write"};
-constexpr Names dataCache{"OWord block read",       "unaligned OWord block read",
-                          "OWord dual block read",  "DWord scattered read",
-                          "byte scattered read",    "untyped read",
-                          "untyped atomic",         "memory fence",
-                          "OWord block write",      "",
-                          "OWord dual block write", "DWord scattered write",
-                          "byte scattered write",   "untyped write"};
+
+/// `wanted` is a port as the table spells it.
+constexpr Names namesAt(std::string_view wanted) {
+  Names names{};
+#define MESSAGE(port, type, listed, name, kind, function)                                          \
+  if (wanted == #port)                                                                             \
+    names[type] = listed;
+#include "gen7/isa/PortMessages.def"
+  return names;
+}
+
+constexpr Names samplerCache = namesAt("SamplerCache");
+constexpr Names renderCache = namesAt("RenderCache");
+constexpr Names dataCache = namesAt("DataCache");
 
 std::string surfaceName(unsigned index) {
   if (index >= 254)

@@ -15,39 +15,15 @@ void writeTarget(const Request &request) { request.resources.writeRenderTarget(r
 
 struct PortMessage {
   SharedFunction port;
-  unsigned type; ///< Bits 17 to 14 of the descriptor.
+  unsigned type;
   std::string_view name;
   Access::Kind kind;
   void (*perform)(const Request &);
 };
 
 constexpr auto portMessages = std::to_array<PortMessage>({
-    {DataCache, 5, "an untyped surface read", Read, moveUntyped},
-    {DataCache, 13, "an untyped surface write", Write, moveUntyped},
-    {DataCache, 6, "an untyped atomic operation", Atomic, updateUntyped},
-    {DataCache, 0, "an OWord block read", Read, moveBlock},
-    {DataCache, 1, "an unaligned OWord block read", Read, readUnalignedBlock},
-    {DataCache, 2, "an OWord dual block read", Read, moveDualBlock},
-    {DataCache, 3, "a DWord scattered read", Read, moveScatteredWords},
-    {DataCache, 4, "a byte scattered read", Read, moveScatteredBytes},
-    {DataCache, 7, "a memory fence", Read, fence},
-    {DataCache, 8, "an OWord block write", Write, moveBlock},
-    {DataCache, 10, "an OWord dual block write", Write, moveDualBlock},
-    {DataCache, 11, "a DWord scattered write", Write, moveScatteredWords},
-    {DataCache, 12, "a byte scattered write", Write, moveScatteredBytes},
-    {ConstantCache, 0, "an OWord block read", Read, moveBlock},
-    {ConstantCache, 1, "an unaligned OWord block read", Read, readUnalignedBlock},
-    {ConstantCache, 2, "an OWord dual block read", Read, moveDualBlock},
-    {ConstantCache, 3, "a DWord scattered read", Read, moveScatteredWords},
-    {SamplerCache, 1, "an unaligned OWord block read", Read, readUnalignedBlock},
-    {SamplerCache, 4, "a media block read", Read, moveMediaBlock},
-    {RenderCache, 4, "a media block read", Read, moveMediaBlock},
-    {RenderCache, 5, "a typed surface read", Read, moveTyped},
-    {RenderCache, 6, "a typed atomic operation", Atomic, updateTyped},
-    {RenderCache, 7, "a memory fence", Read, fence},
-    {RenderCache, 10, "a media block write", Write, moveMediaBlock},
-    {RenderCache, 12, "a render target write", Write, writeTarget},
-    {RenderCache, 13, "a typed surface write", Write, moveTyped},
+#define MESSAGE(port, type, listed, name, kind, function) {port, type, name, kind, function},
+#include "gen7/isa/PortMessages.def"
 });
 
 enum AtomicCode : std::uint8_t {
