@@ -1,5 +1,7 @@
 #include "cc/IntelDeclarations.h"
 
+#include "support/Rounding.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -143,7 +145,7 @@ private:
     for (const unsigned rows : matrixRows)
       if (rows > 1 || name.find("split") == std::string::npos)
         declare("{} intel_sub_group_{}({}, {}, {})", d + suffixOf(rows), name,
-                a + suffixOf((rows + sharers - 1) / sharers), b, c + suffixOf(rows));
+                a + suffixOf(divideUp(rows, sharers)), b, c + suffixOf(rows));
   }
 
   void integerProducts() {

@@ -2,6 +2,7 @@
 
 #include "cc/OpenClCompiler.h"
 #include "cc/Words.h"
+#include "support/Characters.h"
 #include "support/Error.h"
 
 #include <fmt/format.h>
@@ -126,7 +127,7 @@ private:
 
   void takeMacro(const std::string &word) {
     std::string macro = valueOf(word);
-    if (!std::isalpha(static_cast<unsigned char>(macro.front())) && macro.front() != '_')
+    if (!isWordStart(macro.front()))
       userError(fmt::format("the option '{}' needs the name of a macro, not '{}'",
                             word.substr(0, 2), macro));
     std::ranges::replace_if(macro, [](char next) { return next == '\n' || next == '\r'; }, ' ');
@@ -141,9 +142,7 @@ private:
   }
 
   void takeStandard(const std::string &word) {
-    std::string name = word.substr(word.find('=') + 1);
-    std::ranges::transform(name, name.begin(),
-                           [](unsigned char next) { return std::toupper(next); });
+    const std::string name = upperCase(word.substr(word.find('=') + 1));
     if (std::ranges::find(standards, name) == std::end(standards))
       userError(fmt::format("the option '{}' names none of {}", word, fmt::join(standards, ", ")));
     pass({"-cl-std=" + name});

@@ -2,6 +2,7 @@
 
 #include "cc/OptionTable.h"
 #include "cc/Words.h"
+#include "support/Encoding.h"
 #include "support/File.h"
 #include "support/Text.h"
 #include "support/UsageError.h"
@@ -132,8 +133,7 @@ private:
     std::optional<std::string> text = tryReadFile(file);
     if (!text)
       usageError(fmt::format("cannot read '{}': {}", file, lastSystemError()));
-    constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-    parseWords(splitWords(text->substr(text->starts_with(byteOrderMark) ? 3 : 0)));
+    parseWords(splitWords(withoutByteOrderMark(*text)));
   }
 
   ParsedOptions options;

@@ -1,17 +1,10 @@
 #include "cc/Words.h"
 
+#include "support/Characters.h"
+
 #include <algorithm>
-#include <cctype>
 
 namespace heddle::cc {
-namespace {
-
-bool isOneOf(char character, std::string_view set) {
-  return set.find(character) != std::string_view::npos;
-}
-
-} // namespace
-
 Words splitList(std::string_view text) {
   Words values(1);
   int depth = 0;
@@ -70,7 +63,7 @@ Words splitToolFlags(std::string_view text) {
 }
 
 std::string quoteCommand(const Words &command) {
-  auto isPlain = [](unsigned char next) { return std::isalnum(next) || isOneOf(next, "+,-./:=_"); };
+  auto isPlain = [](char next) { return isWordCharacter(next) || isOneOf(next, "+,-./:="); };
   std::string text;
   for (const std::string &word : command) {
     if (!text.empty())

@@ -1,6 +1,7 @@
-// What the CPU back end puts in the place of the image operations (compiler/cpu/LowerImages.cpp).
-// The parameters are those of kernel/ImageOperations.def, after the number of channels that the
-// kernel uses. No program refers to these names, so they may change.
+// What the CPU back end puts in the place of the image operations
+// (compiler/transform/LowerImages.cpp). The parameters are those of kernel/ImageOperations.def,
+// after the number of channels that the kernel uses. No program refers to these names, so they may
+// change.
 
 #include "devlib/images/Operands.h"
 #include "devlib/images/Sampler.h"

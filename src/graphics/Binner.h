@@ -44,8 +44,8 @@ private:
     std::size_t next = 0;
     std::size_t end = 0;
     unsigned pass = 0;
-    std::uint32_t ownGroups =
-        0; ///< Of vertices that no other piece has, and that it has yet to project.
+    /// Of vertices that no other piece has, and that it has yet to project.
+    std::uint32_t ownGroups = 0;
     bool isCollected = true;
     Bins bins;
   };

@@ -25,12 +25,6 @@ bool isRead(const Attribute &attribute, const Draw &draw) {
          (draw.vertex.shader->interface().inputs >> (4 * attribute.location) & components).any();
 }
 
-template <typename Plan>
-const device::Kernel &kernelOf(const Stage &stage, const Plan &plan) {
-  return stage.shader->kernelFor(stage.arguments,
-                                 {reinterpret_cast<const char *>(&plan), sizeof plan});
-}
-
 } // namespace
 
 bool DrawReport::isWanted() { return device::activityListener() != nullptr; }

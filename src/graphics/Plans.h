@@ -23,4 +23,11 @@ namespace heddle::graphics {
   return (draw.geometry.shader ? draw.geometry : draw.vertex).shader->interface();
 }
 
+/// The stage's shader, compiled for one of those plans.
+template <typename Plan>
+[[nodiscard]] device::Kernel &kernelOf(const Stage &stage, const Plan &plan) {
+  return stage.shader->kernelFor(stage.arguments,
+                                 {reinterpret_cast<const char *>(&plan), sizeof plan});
+}
+
 } // namespace heddle::graphics

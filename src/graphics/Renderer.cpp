@@ -20,6 +20,7 @@
 #include "graphics/Wave.h"
 #include "graphics/raster/HiddenSpans.h"
 #include "support/Error.h"
+#include "support/Rounding.h"
 
 #include <atomic>
 #include <utility>
@@ -34,12 +35,6 @@ constexpr std::size_t wordsPerWorker = std::size_t{192} << 10;
 constexpr std::size_t primitivesPerWorker = 2048;
 constexpr std::size_t partsPerWorker = 32;
 constexpr std::size_t mostWorkers = 16;
-
-template <typename Plan>
-device::Kernel &kernelOf(const Stage &stage, const Plan &plan) {
-  return stage.shader->kernelFor(stage.arguments,
-                                 {reinterpret_cast<const char *>(&plan), sizeof plan});
-}
 
 bool writesMemory(const Draw &draw) {
   return std::ranges::any_of(
@@ -276,7 +271,7 @@ void Renderer::Pipeline::sendAlone(const Draw &draw, Part &part) {
     part.setting->place(vertices, 0);
     part.fragmentJob.inputs = vertices.words;
     binner.add(*part.setting,
-               hasGeometry ? (geometryJob.count + group - 1) / group *
+               hasGeometry ? divideUp(geometryJob.count, group) *
                                  draw.geometry.shader->interface().maxVerticesOut
                            : part.vertexGroups(),
                primitives, 0);
@@ -313,7 +308,7 @@ StoredVertices Renderer::Pipeline::shadePrimitives(const Draw &draw, Part &part)
   wait();
   prepare(geometryJob, draw);
   geometryJob.count = primitives.size() * interface.invocations;
-  const std::size_t blocks = (geometryJob.count + group - 1) / group;
+  const std::size_t blocks = divideUp(geometryJob.count, group);
   emittedCounts.resize(geometryJob.count);
   geometryJob.inputs = part.vertexJob.outputs;
   geometryJob.corners = primitives.vertices.data();
@@ -367,7 +362,7 @@ void Renderer::Pipeline::dropHidden(std::span<Span *> tiles) {
     std::atomic_ref(counts.samplesPassed).fetch_add(passed, std::memory_order_relaxed);
   };
   work.emplace_back(device::Routine{
-      .name = "the rasteriser", .pieces = (tiles.size() + each - 1) / each, .run = drop});
+      .name = "the rasteriser", .pieces = divideUp(tiles.size(), each), .run = drop});
 }
 
 void Renderer::Pipeline::launch(device::Kernel &kernel, const void *job, std::size_t blocks,

@@ -1,13 +1,11 @@
 #include "models/Occupancy.h"
 
+#include "support/Rounding.h"
+
 #include <algorithm>
 
 namespace heddle::models {
 namespace {
-
-constexpr std::uint64_t roundUp(std::uint64_t value, std::uint64_t unit) {
-  return (value + unit - 1) / unit * unit;
-}
 
 constexpr std::uint64_t roundDown(std::uint64_t value, std::uint64_t unit) {
   return value / unit * unit;
@@ -15,7 +13,7 @@ constexpr std::uint64_t roundDown(std::uint64_t value, std::uint64_t unit) {
 
 std::uint64_t warpsOf(const Model &model, std::uint64_t threads) {
   const std::uint64_t lanes = model.access.warpLanes;
-  return roundUp(std::max<std::uint64_t>(threads, 1), lanes) / lanes;
+  return divideUp(std::max<std::uint64_t>(threads, 1), lanes);
 }
 
 Count blocksByRegisters(const Model &model, std::uint64_t warps, std::uint64_t perThread) {

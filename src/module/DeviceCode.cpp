@@ -4,6 +4,7 @@
 #include "module/Container.h"
 #include "support/CacheClaim.h"
 #include "support/DiskCache.h"
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/Settings.h"
 #include "support/Tools.h"
@@ -16,11 +17,9 @@ namespace heddle {
 namespace {
 
 constexpr std::string_view elfMagic = "\177ELF";
-constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
 
 std::string_view ptxText(std::string_view code) {
-  if (code.starts_with(byteOrderMark))
-    code.remove_prefix(byteOrderMark.size());
+  code = withoutByteOrderMark(code);
   return code.substr(0, code.find('\0'));
 }
 

@@ -133,7 +133,8 @@ Pass passOf(Program &program, const hlsl::Effect &effect, const hlsl::Pass &give
     unsupported(fmt::format("the fixed-function pipeline, which {} needs", name),
                 "give it a fragment shader");
   if (!given.otherStates.empty())
-    warn(fmt::format("these states of {} have no effect: {}", name, listOf(given.otherStates)));
+    warn(fmt::format("these states of {} have no effect: {}", name,
+                     sortedListOf(given.otherStates)));
 
   Pass pass{.shaders = {}, .state = given.state};
   for (std::size_t stage = 0; stage < pass.shaders.size(); ++stage) {

@@ -1,4 +1,5 @@
 #include "render/Mesh.h"
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/File.h"
 
@@ -13,9 +14,7 @@ namespace {
 
 /// The library takes no byte-order mark, comment after a statement, or continued line.
 std::string statementsOf(std::string_view file) {
-  constexpr std::string_view byteOrderMark = "\xef\xbb\xbf";
-  file.remove_prefix(file.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
-  std::istringstream lines{std::string(file)};
+  std::istringstream lines{std::string(withoutByteOrderMark(file))};
   std::string text;
   for (std::string line; std::getline(lines, line);) {
     line.erase(std::min(line.find('#'), line.size()));

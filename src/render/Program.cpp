@@ -1,5 +1,7 @@
 #include "render/Program.h"
 
+#include "support/Wording.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -61,10 +63,10 @@ std::vector<double> Program::read(const Uniform &uniform) const {
 
 void warn(std::string_view message) { fmt::print(stderr, "heddle: warning: {}\n", message); }
 
-std::string listOf(std::vector<std::string> names) {
+std::string sortedListOf(std::vector<std::string> names) {
   std::ranges::sort(names);
   names.erase(std::ranges::unique(names).begin(), names.end());
-  return names.empty() ? "none" : fmt::format("'{}'", fmt::join(names, "', '"));
+  return quotedList(names, ", ");
 }
 
 } // namespace heddle::render

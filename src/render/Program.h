@@ -90,7 +90,7 @@ struct Program {
 void addPlainVertexShader(Pass &pass, const std::map<std::uint32_t, Attribute> &inputs);
 
 void warn(std::string_view message);
-/// "'a', 'b'", or "none".
-[[nodiscard]] std::string listOf(std::vector<std::string> names);
+/// "'a', 'b'", each once, or "none".
+[[nodiscard]] std::string sortedListOf(std::vector<std::string> names);
 
 } // namespace heddle::render

@@ -3,6 +3,7 @@
 #include "frontend/glsl/Glsl.h"
 #include "render/Camera.h"
 #include "render/Painter.h"
+#include "support/Characters.h"
 #include "support/File.h"
 #include "support/UsageError.h"
 
@@ -16,9 +17,7 @@ namespace {
 enum class Language : std::uint8_t { Glsl, Hlsl, Cg };
 
 Language languageOf(const std::filesystem::path &path) {
-  std::string extension = path.extension();
-  for (char &letter : extension)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  const std::string extension = lowerCase(path.extension().native());
   if (extension == ".fx" || extension == ".hlsl")
     return Language::Hlsl;
   if (extension == ".cgfx" || extension == ".cg")

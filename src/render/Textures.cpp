@@ -75,7 +75,8 @@ Textures::Textures(Workbench &bench, const Program &program, const std::vector<T
   for (const TextureFiles &given : files)
     if (std::ranges::count(names, given.name) == 0 &&
         std::ranges::count(names, given.name.substr(0, given.name.rfind('['))) == 0)
-      userError(fmt::format("there is no texture '{}'; there are {}", given.name, listOf(names)));
+      userError(
+          fmt::format("there is no texture '{}'; there are {}", given.name, sortedListOf(names)));
 }
 
 shader::Slot Textures::slotOf(std::uint32_t binding, std::uint32_t element) {

@@ -3,6 +3,7 @@
 #include "api/brook/Layout.h"
 #include "module/Container.h"
 #include "support/Error.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 #include <cstring>
@@ -85,8 +86,8 @@ void Call::bind(const void *const *given, bool reducesToValue) {
         formal.role == Role::Output || formal.role == Role::Vout || formal.role == Role::Reduce;
     argument.view = isResult || formal.role == Role::Iterator ? stream.view() : stream.elements();
     if (formal.role == Role::Gather && stream.shape().leastRank() > formal.bound)
-      throw Misuse("'{}' takes a stream of {} dimension{}, and is given {}", kernel.name,
-                   formal.bound, formal.bound == 1 ? "" : "s", argument.text());
+      throw Misuse("'{}' takes a stream of {}, and is given {}", kernel.name,
+                   counted(formal.bound, "dimension"), argument.text());
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include "api/brook/Call.h"
 #include "api/brook/Layout.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -15,9 +16,8 @@ View placesOf(const Stream &indices, const Stream &table) {
     return placesOf(*indices.evaluate(), table);
   const std::vector<Component> components = componentsOf(indices.element);
   if (components.size() != table.shape().rank)
-    throw Misuse("an index into {} has {} component{}, and those of {} have {}", table.text(),
-                 table.shape().rank, table.shape().rank == 1 ? "" : "s", indices.text(),
-                 components.size());
+    throw Misuse("an index into {} has {}, and those of {} have {}", table.text(),
+                 counted(table.shape().rank, "component"), indices.text(), components.size());
   std::vector<std::byte> bytes(indices.shape().count() * indices.element.bytes);
   indices.elements().write(bytes.data());
   std::vector<std::int32_t> offsets(indices.shape().count());

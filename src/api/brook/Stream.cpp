@@ -1,5 +1,7 @@
 #include "api/brook/Stream.h"
 
+#include "support/Wording.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -130,8 +132,8 @@ std::string Stream::text() const {
 std::unique_ptr<Stream> Stream::domain(std::span<const int> start, std::span<const int> end) const {
   View window = elements();
   if (start.size() != shape().rank)
-    throw Misuse("{} has {} dimension{}, and the corners of this domain have {}", text(),
-                 shape().rank, shape().rank == 1 ? "" : "s", start.size());
+    throw Misuse("{} has {}, and the corners of this domain have {}", text(),
+                 counted(shape().rank, "dimension"), start.size());
   for (unsigned axis = 0; axis < start.size(); ++axis) {
     if (start[axis] < 0 || start[axis] > end[axis] || end[axis] > shape().extents[axis])
       throw Misuse("the domain from ({}) to ({}) does not lie in {}{}", fmt::join(start, ", "),

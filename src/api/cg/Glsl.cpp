@@ -9,11 +9,10 @@
 #include "api/cg/Objects.h"
 
 #include "frontend/cross/Cross.h"
+#include "support/Characters.h"
 #include "support/Text.h"
 
 #include <fmt/core.h>
-
-#include <algorithm>
 
 namespace heddle::cg {
 namespace {
@@ -29,8 +28,6 @@ constexpr const char *newerFunctions = R"(
 #define sinh(x) ((exp(x) - exp(-(x))) * 0.5)
 #define cosh(x) ((exp(x) + exp(-(x))) * 0.5)
 #define tanh(x) (1.0 - 2.0 / (exp(2.0 * (x)) + 1.0)))";
-
-bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) || c == '_'; }
 
 void replaceWord(std::string &line, const std::string &word, const std::string &with) {
   for (std::size_t at = line.find(word); at != std::string::npos; at = line.find(word, at)) {
@@ -77,10 +74,8 @@ std::string inputOf(const Varying &varying, Stage stage, unsigned vertex) {
 }
 
 /// OpenGL's matrix for a semantic such as state.matrix.modelview[0].invtrans, by rows.
-std::string stateMatrixOf(std::string semantic) {
-  std::ranges::transform(semantic, semantic.begin(),
-                         [](unsigned char c) { return std::tolower(c); });
-  const std::vector<std::string> words = split(semantic, ".[]");
+std::string stateMatrixOf(std::string_view semantic) {
+  const std::vector<std::string> words = split(lowerCase(semantic), ".[]");
   if (words.size() < 3 || words[0] != "state" || words[1] != "matrix")
     return "";
   const std::map<std::string, std::string_view> matrices{{"mvp", "ModelViewProjection"},

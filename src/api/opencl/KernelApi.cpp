@@ -1,6 +1,7 @@
 // Kernel objects, their arguments, and what can be asked of them.
 
 #include "api/opencl/Kernel.h"
+#include "support/Rounding.h"
 
 #include <algorithm>
 #include <cstring>
@@ -74,7 +75,7 @@ std::vector<size_t> groupWith(const Kernel &kernel, size_t count, size_t width, 
   else
     group[0] = std::min(count, kernel.maxGroupSize()) * width;
   const size_t items = productOf(group);
-  if (count == 0 || items > kernel.maxGroupSize() || (items + width - 1) / width != count ||
+  if (count == 0 || items > kernel.maxGroupSize() || divideUp(items, width) != count ||
       (required[0] != 0 && items != productOf(required)))
     group.assign(dimensions, 0);
   return group;
@@ -221,7 +222,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel handle, cl_device_id device,
     const auto kernel = kernelOn(handle, device);
     const size_t required = kernel->facts.requiredSubGroupSize;
     const size_t width = required != 0 ? required : theDevice().properties().warpSize;
-    const auto countFor = [&](size_t items) { return (items + width - 1) / width; };
+    const auto countFor = [&](size_t items) { return divideUp(items, width); };
     const Answer answer(room, value, size);
     switch (query) {
     case CL_KERNEL_MAX_SUB_GROUP_SIZE_FOR_NDRANGE:

@@ -1,5 +1,6 @@
 #include "api/vulkan/DeviceMemory.h"
 
+#include "support/Rounding.h"
 #include "support/Sizes.h"
 
 namespace heddle::vulkan {
@@ -45,7 +46,7 @@ void DeviceMemory::makeOpaque() const {
 VkMemoryRequirements needsOf(const Device &device, VkDeviceSize size) {
   // A robust access may read 16 bytes of a range that has fewer.
   constexpr VkDeviceSize unit = 16;
-  return {.size = (size + unit - 1) / unit * unit,
+  return {.size = roundUp(size, unit),
           .alignment = resourceAlignment,
           .memoryTypeBits = (1U << device.physical.memoryKinds().size()) - 1};
 }

@@ -1,6 +1,7 @@
 #include "api/vulkan/DrawSettings.h"
 
 #include "api/vulkan/Formats.h"
+#include "graphics/Rectangles.h"
 
 namespace heddle::vulkan {
 namespace {
@@ -101,10 +102,8 @@ graphics::Rectangle rectangleOf(const VkRect2D &area) {
 }
 
 graphics::Rectangle overlapOf(const graphics::Rectangle &one, const graphics::Rectangle &other) {
-  const std::int32_t left = std::max(one.left, other.left);
-  const std::int32_t top = std::max(one.top, other.top);
-  return {left, top, std::max(left, std::min(one.right, other.right)),
-          std::max(top, std::min(one.bottom, other.bottom))};
+  const auto [left, top, right, bottom] = graphics::intersectionOf(one, other);
+  return {left, top, std::max(left, right), std::max(top, bottom)};
 }
 
 void apply(const DrawSettings &settings, Switches switches, graphics::Draw &draw) {

@@ -3,6 +3,7 @@
 #include "api/vulkan/DeviceMemory.h"
 #include "api/vulkan/window/Swapchain.h"
 #include "graphics/Draw.h"
+#include "support/Rounding.h"
 
 namespace heddle::vulkan {
 namespace {
@@ -74,7 +75,7 @@ Image::Image(const VkImageCreateInfo &info)
 std::size_t Image::offsetOf(VkImageAspectFlags aspect) const {
   constexpr std::size_t unit = device::Memory::alignment;
   const bool isSecond = aspects == depthAndStencil && aspect == VK_IMAGE_ASPECT_STENCIL_BIT;
-  return isSecond ? (first.bytes() + unit - 1) / unit * unit : 0;
+  return isSecond ? roundUp(first.bytes(), unit) : 0;
 }
 
 VkDeviceSize Image::bytes() const {

@@ -1,6 +1,6 @@
 #include "cli/gen7/Data.h"
 
-#include "gen7/isa/Scanner.h"
+#include "support/Characters.h"
 #include "support/File.h"
 #include "support/Text.h"
 #include "support/UsageError.h"
@@ -21,7 +21,7 @@ constexpr std::size_t maxBytes = std::size_t{1} << 27;
 
 std::optional<Type> typeNamed(std::string_view name) {
   const auto type =
-      Type(std::ranges::find(gen7::typeNames, gen7::upperCase(name)) - gen7::typeNames.begin());
+      Type(std::ranges::find(gen7::typeNames, upperCase(name)) - gen7::typeNames.begin());
   return gen7::isVector(type) ? std::nullopt : std::optional(type);
 }
 

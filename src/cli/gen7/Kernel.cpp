@@ -3,6 +3,7 @@
 #include "cli/gen7/Kernel.h"
 
 #include "gen7/isa/Disassembler.h"
+#include "support/Encoding.h"
 #include "support/File.h"
 #include "support/Text.h"
 #include "support/UsageError.h"
@@ -58,9 +59,7 @@ std::optional<std::vector<std::byte>> machineCodeIn(std::string_view contents) {
     append(std::as_bytes(std::span(contents)));
     return code;
   }
-  if (contents.starts_with("\xef\xbb\xbf"))
-    contents.remove_prefix(3);
-  for (const std::string &word : split(contents, " \t\r\n{},")) {
+  for (const std::string &word : split(withoutByteOrderMark(contents), " \t\r\n{},")) {
     std::uint32_t value = 0;
     const char *const end = word.data() + word.size();
     if (word.size() != 10 || !word.starts_with("0x") ||

@@ -5,6 +5,7 @@
 
 #include "cc/HeaderFolder.h"
 #include "cc/Words.h"
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/Process.h"
 #include "support/Text.h"
@@ -54,9 +55,7 @@ bool isPassedOn(std::string_view word) {
 std::string sourceOf(const OclocInput &input) {
   if (input.isSpirV)
     return input.bytes;
-  std::string_view text = input.bytes;
-  if (text.starts_with(byteOrderMark))
-    text.remove_prefix(byteOrderMark.size());
+  const std::string_view text = withoutByteOrderMark(input.bytes);
   const std::string name =
       cc::replaced(cc::replaced(printable(input.file), "\\", "\\\\"), "\"", "\\\"");
   const std::string probe =

@@ -12,6 +12,7 @@
 //
 // Needs: no switches.
 
+#include "compiler/Vectors.h"
 #include "compiler/probes/Counts.h"
 #include "compiler/transform/Transforms.h"
 #include "kernel/MatrixForm.h"
@@ -34,17 +35,12 @@ struct Effort {
   unsigned amount = 0;
 };
 
-unsigned elementsOf(const Type *type) {
-  const auto *vector = dyn_cast<FixedVectorType>(type);
-  return vector ? vector->getNumElements() : 1;
-}
-
 Effort forEachElement(const Type *type, Work work) {
-  return {elementsOf(type), work, elementsOf(type)};
+  return {lengthOf(type), work, lengthOf(type)};
 }
 
 Effort ofReals(const Type *type, unsigned operations) {
-  const unsigned count = elementsOf(type);
+  const unsigned count = lengthOf(type);
   if (type->getScalarSizeInBits() == 16) // Two share an instruction.
     return {static_cast<unsigned>(divideCeil(count, 2)), Work::Fp16, count * operations};
   return {count, type->getScalarSizeInBits() == 64 ? Work::Fp64 : Work::Fp32, count * operations};
@@ -91,7 +87,7 @@ Effort ofCall(const CallInst &call) {
     if (cast<IntrinsicInst>(call).isAssumeLikeIntrinsic())
       return {};
     return call.getType()->isIntOrIntVectorTy() ? forEachElement(call.getType(), Work::Integer)
-                                                : Effort{elementsOf(call.getType())};
+                                                : Effort{lengthOf(call.getType())};
   }
 }
 
@@ -115,7 +111,7 @@ Effort effortOf(const Instruction &instruction) {
     return forEachElement(type, Work::Conversion);
   case Instruction::FCmp:
   case Instruction::Select:
-    return {elementsOf(type)};
+    return {lengthOf(type)};
   case Instruction::ICmp:
     return forEachElement(type, Work::Integer);
   case Instruction::GetElementPtr: // An access adds a constant itself.

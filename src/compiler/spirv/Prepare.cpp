@@ -5,6 +5,7 @@
 
 #include "compiler/spirv/Writer.h"
 #include "frontend/opencl/Linking.h"
+#include "kernel/Constructors.h"
 
 #include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Support/xxhash.h>
@@ -49,18 +50,6 @@ void settleLinkage(llvm::Module &code) {
     }
 }
 
-/// The functions of llvm.global_ctors or llvm.global_dtors, by their priority.
-SmallVector<Function *> listedIn(const llvm::Module &code, StringRef name) {
-  std::multimap<std::uint64_t, Function *> entries;
-  if (const GlobalVariable *list = code.getNamedGlobal(name))
-    for (const Value *entry : list->getInitializer()->operand_values()) {
-      const auto *fields = cast<ConstantStruct>(entry);
-      entries.emplace(fields->getOperand(0)->getUniqueInteger().getZExtValue(),
-                      cast<Function>(fields->getOperand(1)->stripPointerCasts()));
-    }
-  return to_vector(make_second_range(entries));
-}
-
 void addKernel(llvm::Module &code, StringRef role, ArrayRef<Function *> steps) {
   if (steps.empty())
     return;
@@ -80,7 +69,7 @@ void addKernel(llvm::Module &code, StringRef role, ArrayRef<Function *> steps) {
 
 /// C++ constructs and destroys the program's variables, and SPIR-V has kernels for that.
 void addVariableKernels(llvm::Module &code) {
-  SmallVector<Function *> destructors = listedIn(code, "llvm.global_dtors");
+  SmallVector<Function *> destructors = functionsListedIn(code, "llvm.global_dtors");
   for (Function &function : code)
     if (function.getName().starts_with("__cxx_global_var_init"))
       for (Instruction &instruction : make_early_inc_range(instructions(function)))
@@ -90,7 +79,7 @@ void addVariableKernels(llvm::Module &code) {
           call->eraseFromParent();
         }
   std::ranges::reverse(destructors);
-  addKernel(code, "Initializer", listedIn(code, "llvm.global_ctors"));
+  addKernel(code, "Initializer", functionsListedIn(code, "llvm.global_ctors"));
   addKernel(code, "Finalizer", destructors);
   for (GlobalVariable &variable : make_early_inc_range(code.globals()))
     if (variable.getName().starts_with("llvm."))

@@ -1,6 +1,7 @@
 // Calls of other kernels and of Cg's library, which sdk/brook/kernel_library.hpp defines.
 
 #include "frontend/brook/Checker.h"
+#include "support/Wording.h"
 
 #include <fmt/core.h>
 
@@ -55,8 +56,8 @@ const Function *findFunction(const Token &name) {
 
 void requireCount(const Token &name, std::size_t wanted, std::size_t given) {
   if (wanted != given)
-    fail(name, fmt::format("'{}' takes {} argument{}, and is given {}", name.text, wanted,
-                           wanted == 1 ? "" : "s", given));
+    fail(name, fmt::format("'{}' takes {}, and is given {}", name.text, counted(wanted, "argument"),
+                           given));
 }
 
 } // namespace
@@ -96,9 +97,7 @@ Expression *Checker::call(const Token &at, Kernel &callee, Operands arguments) {
         fail(*argument->at,
              fmt::format("'{}' of '{}' needs a {} stream of {}{}", parameter.name, at.text,
                          isGather ? "gather" : "vout", parameter.stored->spelling(),
-                         isGather ? fmt::format(" in {} dimension{}", parameter.bound,
-                                                parameter.bound == 1 ? "" : "s")
-                                  : ""));
+                         isGather ? " in " + counted(parameter.bound, "dimension") : ""));
     } else {
       argument = parameter.isResult() ? resultArgument(argument, parameter.type)
                                       : convert(argument, parameter.type);

@@ -2,6 +2,8 @@
 
 #include "frontend/brook/Checker.h"
 
+#include "support/Wording.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -200,8 +202,8 @@ Expression *Checker::construct(const Token &at, const Type *type, Operands parts
     part = convert(part, types.number(type->scalar, part->type->count));
   }
   if (width != type->count)
-    fail(at, fmt::format("a {} has {} component{}, and is given {}", type->spelling(), type->count,
-                         type->count == 1 ? "" : "s", width));
+    fail(at, fmt::format("a {} has {}, and is given {}", type->spelling(),
+                         counted(type->count, "component"), width));
   return make({Kind::Join, &at, type, std::move(parts)});
 }
 

@@ -1,5 +1,7 @@
 #include "frontend/brook/Source.h"
 
+#include "support/Characters.h"
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/Text.h"
 
@@ -17,12 +19,7 @@ constexpr std::size_t maxQuotedBytes = 400;
 constexpr std::string_view blanks = " \t\r\f\v";
 constexpr auto none = std::string_view::npos;
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-
-bool isWordPart(char c) {
-  return isDigit(c) || ((c | 0x20) >= 'a' && (c | 0x20) <= 'z') || c == '_' || c == '$' ||
-         (c & 0x80) != 0;
-}
+bool isWordPart(char c) { return isWordCharacter(c) || c == '$' || (c & 0x80) != 0; }
 
 std::string_view takeLine(std::string_view &text) {
   const std::string_view line = text.substr(0, text.find('\n'));
@@ -124,7 +121,7 @@ std::string describe(const Token &at, std::string_view severity, std::string_vie
   if (at.column > line.size() || line.size() > maxQuotedBytes)
     return text;
   const auto width = std::count_if(line.begin(), line.begin() + at.column - 1,
-                                   [](char c) { return (c & 0xc0) != 0x80; });
+                                   [](char c) { return !isContinuationByte(c); });
   return text + fmt::format("{:5} | {}\n      | {}^\n", at.line, line, std::string(width, ' '));
 }
 
@@ -210,8 +207,7 @@ void Source::restoreColumns(std::span<Token> line, const FileReader &readFile) {
     return;
   if (file->lines.empty()) {
     file->text = readFile(file->name).value_or("");
-    std::string_view rest = file->text;
-    rest.remove_prefix(rest.starts_with("\xef\xbb\xbf") ? 3 : 0);
+    std::string_view rest = withoutByteOrderMark(file->text);
     do
       file->lines.push_back(takeLine(rest));
     while (!rest.empty());

@@ -3,6 +3,7 @@
 #include "frontend/brook/Parser.h"
 
 #include "frontend/brook/WholePositions.h"
+#include "support/Wording.h"
 
 #include <fmt/core.h>
 
@@ -271,8 +272,7 @@ Expression *Parser::parseInitializer(const Type *type, bool isInList) {
       expect(",");
   }
   if (hasBraces && !accept("}"))
-    fail(*next,
-         fmt::format("a {} has only {} member{}", type->spelling(), most, most == 1 ? "" : "s"));
+    fail(*next, fmt::format("a {} has only {}", type->spelling(), counted(most, "member")));
   if (!type->isNumber() || members.empty())
     return checker.list(at, type, std::move(members));
   // As in C, the components that a list leaves out are zeros.

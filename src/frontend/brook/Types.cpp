@@ -1,5 +1,7 @@
 #include "frontend/brook/Types.h"
 
+#include "support/Rounding.h"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -49,10 +51,6 @@ constexpr auto synonyms = std::to_array<std::pair<std::string_view, Scalar>>({
 
 const ScalarRow &rowOf(Scalar scalar) { return scalars.at(static_cast<std::size_t>(scalar)); }
 
-std::uint64_t roundedUp(std::uint64_t bytes, unsigned alignment) {
-  return (bytes + alignment - 1) / alignment * alignment;
-}
-
 void requireSmall(const Token &at, std::uint64_t bytes, unsigned depth) {
   if (bytes > Types::maxBytes)
     fail(at, fmt::format("a value in a kernel has at most {} bytes; keep more in a gather stream",
@@ -64,7 +62,7 @@ void requireSmall(const Token &at, std::uint64_t bytes, unsigned depth) {
 /// A '.' and a count stand for padding.
 void appendLayout(const Type &type, std::string &layout) {
   const auto pad = [&](unsigned &offset, unsigned alignment) {
-    if (const unsigned gap = roundedUp(offset, alignment) - offset; gap != 0) {
+    if (const unsigned gap = roundUp(offset, alignment) - offset; gap != 0) {
       layout += fmt::format(".{}", gap);
       offset += gap;
     }
@@ -156,11 +154,11 @@ Type *Types::structure(const Token &at, std::vector<Field> fields) {
   Type type{.kind = Type::Kind::Structure, .fields = std::move(fields)};
   std::uint64_t bytes = 0;
   for (const Field &field : type.fields) {
-    bytes = roundedUp(bytes, field.type->alignment) + field.type->bytes;
+    bytes = roundUp(bytes, field.type->alignment) + field.type->bytes;
     type.alignment = std::max(type.alignment, field.type->alignment);
     type.depth = std::max(type.depth, field.type->depth + 1);
   }
-  bytes = roundedUp(bytes, type.alignment);
+  bytes = roundUp(bytes, type.alignment);
   requireSmall(at, bytes, type.depth);
   type.bytes = bytes;
   type.number = structureTypes.size();

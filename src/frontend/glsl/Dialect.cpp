@@ -3,10 +3,11 @@
 
 #include "frontend/glsl/Dialect.h"
 
+#include "support/Characters.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 #include <set>
 #include <utility>
@@ -92,7 +93,7 @@ Names namesIn(std::string_view code) {
   Names names;
   std::string name;
   for (const char each : code)
-    if (std::isalnum(static_cast<unsigned char>(each)) != 0 || each == '_')
+    if (isWordCharacter(each))
       name += each;
     else if (!name.empty())
       names.insert(std::exchange(name, {}));

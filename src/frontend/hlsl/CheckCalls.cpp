@@ -3,6 +3,7 @@
 #include "frontend/hlsl/Checker.h"
 #include "frontend/hlsl/Intrinsics.h"
 #include "frontend/hlsl/Methods.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -65,7 +66,7 @@ std::string signaturesOf(std::span<Function *const> functions) {
   std::vector<std::string> signatures;
   for (const Function *function : functions)
     signatures.push_back(signatureOf(*function));
-  return listOf(signatures);
+  return quotedList(signatures);
 }
 
 /// Null if the arguments' common scalar does not suit the letter.
@@ -344,7 +345,7 @@ const Expr *Checker::callObject(const Expr *object, std::string_view name, Exprs
     if (suits(row) && names.emplace_back(row.name) == name)
       method = &row;
   if (!method)
-    return bad(at, "'{}' has no method '{}'; it has {}", type->text(), name, listOf(names));
+    return bad(at, "'{}' has no method '{}'; it has {}", type->text(), name, quotedList(names));
   arguments.insert(arguments.begin(), object);
   if (method->action == Measure)
     return measure(*method, std::move(arguments), at);

@@ -2,6 +2,7 @@
 
 #include "frontend/hlsl/Checker.h"
 #include "frontend/hlsl/Methods.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -235,7 +236,7 @@ const Expr *Checker::member(const Expr *base, std::string_view name, Location at
   names.reserve(type->fields.size());
   for (const Field &field : type->fields)
     names.emplace_back(field.name);
-  return bad(at, "'{}' has no member '{}'; it has {}", type->text(), name, listOf(names));
+  return bad(at, "'{}' has no member '{}'; it has {}", type->text(), name, quotedList(names));
 }
 
 const Expr *Checker::index(const Expr *base, const Expr *index, Location at) {

@@ -8,8 +8,6 @@ namespace {
 constexpr unsigned maxErrors = 20;
 constexpr unsigned maxWarnings = 50;
 
-char capital(char letter) { return letter >= 'a' && letter <= 'z' ? letter - 'a' + 'A' : letter; }
-
 } // namespace
 
 std::uint32_t Diagnostics::addFile(const std::string &name) {
@@ -51,23 +49,6 @@ void Diagnostics::check() const {
   if (errors + refusals > 0)
     throw Error(errors > 0 ? Error::Kind::User : Error::Kind::Unsupported,
                 log.substr(0, log.size() - 1));
-}
-
-std::string listOf(const std::vector<std::string> &names) {
-  std::string text = names.empty() ? "none" : "";
-  for (std::size_t i = 0; i < names.size(); ++i)
-    text += fmt::format("{}'{}'", i == 0 ? "" : i + 1 == names.size() ? " and " : ", ", names[i]);
-  return text;
-}
-
-std::string capitals(std::string_view text) {
-  std::string result(text);
-  std::ranges::transform(result, result.begin(), capital);
-  return result;
-}
-
-bool equalsIgnoringCase(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, capital, capital);
 }
 
 } // namespace heddle::hlsl

@@ -105,9 +105,4 @@ private:
   T old;
 };
 
-/// "'a', 'b' and 'c'", or "none".
-[[nodiscard]] std::string listOf(const std::vector<std::string> &names);
-[[nodiscard]] std::string capitals(std::string_view text);
-[[nodiscard]] bool equalsIgnoringCase(std::string_view left, std::string_view right);
-
 } // namespace heddle::hlsl

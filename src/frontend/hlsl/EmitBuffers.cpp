@@ -6,6 +6,7 @@
 
 #include "frontend/hlsl/Emitter.h"
 #include "frontend/hlsl/Methods.h"
+#include "support/Rounding.h"
 
 #include <algorithm>
 

@@ -509,8 +509,6 @@ static_assert(std::ranges::is_sorted(table, {}, &Intrinsic::name));
 
 } // namespace
 
-std::span<const Intrinsic> allIntrinsics() { return table; }
-
 std::span<const Intrinsic> findIntrinsics(std::string_view name) {
   return std::ranges::equal_range(table, name, {}, &Intrinsic::name);
 }

@@ -36,7 +36,6 @@ struct Intrinsic {
 
 /// Every row with the name; they differ in their parameters, or the first is only Cg's.
 [[nodiscard]] std::span<const Intrinsic> findIntrinsics(std::string_view name);
-[[nodiscard]] std::span<const Intrinsic> allIntrinsics();
 /// The word of a signature for a parameter, or for -1 the result. Empty past the last.
 [[nodiscard]] std::string_view signatureWord(std::string_view signature, int parameter);
 

@@ -1,15 +1,14 @@
 #include "frontend/hlsl/Lexer.h"
 
+#include "support/Characters.h"
+#include "support/Encoding.h"
+
 #include <algorithm>
 #include <charconv>
 #include <cmath>
 
 namespace heddle::hlsl {
 namespace {
-
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-bool isOneOf(char c, std::string_view set) { return set.find(c) != std::string_view::npos; }
 
 class Lexer {
 public:
@@ -97,9 +96,7 @@ private:
     while (test(peek()))
       ++position;
   }
-  void skipWord() {
-    skipWhile([](char c) { return isLetter(c) || isDigit(c); });
-  }
+  void skipWord() { skipWhile(isWordCharacter); }
 
   void scanNumber() {
     skipWhile(isDigit);
@@ -132,7 +129,7 @@ private:
 
   Token::Kind scan() {
     const char c = peek();
-    if (isLetter(c)) {
+    if (isWordStart(c)) {
       skipWord();
       return Token::Kind::Name;
     }
@@ -176,12 +173,10 @@ std::optional<Number> readInteger(std::string_view text) {
 
 } // namespace
 
-std::string decode(std::string bytes) {
-  if (bytes.starts_with("\xef\xbb\xbf"))
-    return bytes.substr(3);
+std::string decode(std::string_view bytes) {
+  if (!isUtf16(bytes))
+    return std::string(withoutByteOrderMark(bytes));
   const bool isBigEndian = bytes.starts_with("\xfe\xff");
-  if (!isBigEndian && !bytes.starts_with("\xff\xfe"))
-    return bytes;
   std::string text;
   for (std::size_t i = 2; i + 1 < bytes.size(); i += 2) {
     const unsigned unit = static_cast<unsigned char>(bytes[i + isBigEndian]) |
@@ -206,7 +201,7 @@ std::optional<Number> readNumber(std::string_view text) {
     return Number{INFINITY, Scalar::Float};
   Number number{0, Scalar::Float};
   const auto [end, error] = std::from_chars(text.begin(), text.end(), number.value);
-  const std::string suffix = capitals({end, text.end()});
+  const std::string suffix = upperCase({end, text.end()});
   if (error != std::errc() || std::ranges::all_of(text, isDigit))
     return std::nullopt;
   number.hasSuffix = !suffix.empty();

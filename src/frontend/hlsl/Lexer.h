@@ -23,7 +23,7 @@ struct Token {
 };
 
 /// Drops a byte-order mark, and turns UTF-16 into UTF-8.
-[[nodiscard]] std::string decode(std::string bytes);
+[[nodiscard]] std::string decode(std::string_view bytes);
 
 /// The tokens point into `text`. There is none of the kind End.
 [[nodiscard]] std::vector<Token> lex(std::string_view text, std::uint32_t file,

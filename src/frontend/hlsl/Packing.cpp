@@ -1,5 +1,7 @@
 #include "frontend/hlsl/Packing.h"
 
+#include "support/Rounding.h"
+
 #include <algorithm>
 
 namespace heddle::hlsl {

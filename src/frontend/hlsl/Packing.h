@@ -31,8 +31,4 @@ struct Packing {
   [[nodiscard]] unsigned columnStride(const Type *numeric) const;
 };
 
-[[nodiscard]] inline unsigned roundUp(unsigned size, unsigned unit) {
-  return (size + unit - 1) / unit * unit;
-}
-
 } // namespace heddle::hlsl

@@ -3,6 +3,7 @@
 #include "frontend/hlsl/Parser.h"
 
 #include "frontend/hlsl/Emitter.h"
+#include "support/Characters.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -33,7 +34,7 @@ void Parser::parseGlobal() {
     return;
   if (peek() == "shared" && (peek(1) == "cbuffer" || peek(1) == "tbuffer"))
     next();
-  const std::string word = capitals(peek().text);
+  const std::string word = upperCase(peek().text);
   const bool opensBlock = !findType(peek().text);
   if (opensBlock && (word == "TECHNIQUE" || word == "TECHNIQUE10" || word == "TECHNIQUE11"))
     return parseTechnique(word != "TECHNIQUE" ? Api::Direct3D10

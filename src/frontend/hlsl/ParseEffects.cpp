@@ -1,6 +1,8 @@
 // Annotations, techniques, passes and blocks of states. States.cpp gives states their meaning.
 
 #include "frontend/hlsl/Parser.h"
+#include "support/Characters.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -110,7 +112,7 @@ const Expr *Parser::parseCompile(bool isCall) {
       if (!each.isCalled && !each.owner && each.body)
         names.emplace_back(each.name);
     return checker.bad(name.at, "there is no entry point '{}'; there are {}", name.text,
-                       listOf(names));
+                       quotedList(names));
   }
   std::vector<const Variable *> uniforms;
   for (const Function *entry : symbol->functions) {

@@ -1,6 +1,7 @@
 // Qualifiers, types and structures.
 
 #include "frontend/hlsl/Parser.h"
+#include "support/Characters.h"
 
 #include <algorithm>
 

@@ -3,6 +3,7 @@
 
 #include "frontend/hlsl/Preprocessor.h"
 
+#include "support/Characters.h"
 #include "support/File.h"
 #include "support/Text.h"
 
@@ -132,7 +133,7 @@ void Preprocessor::open(const fs::path &path, std::string text, Location at) {
   const std::uint32_t file = diagnostics.addFile(path);
   bytes += text.size();
   count(64, at);
-  files.push_back({path, lex(keep(decode(std::move(text))), file, diagnostics), file});
+  files.push_back({path, lex(keep(decode(text)), file, diagnostics), file});
   count(files.back().tokens.size(), at);
 }
 

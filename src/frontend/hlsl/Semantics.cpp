@@ -2,6 +2,7 @@
 
 #include "frontend/hlsl/Signature.h"
 
+#include "support/Characters.h"
 #include "support/Text.h"
 
 #include <algorithm>
@@ -35,7 +36,7 @@ constexpr Alias aliases[] = {{"HPOS", "POSITION"},
                              {"LAYER", "SV_RENDERTARGETARRAYINDEX"}};
 
 void readSemantic(std::string_view written, Leaf &leaf) {
-  std::string text = capitals(written);
+  std::string text = upperCase(written);
   const std::pair<std::string_view, std::uint32_t> suffixes[] = {
       {"_CENTROID", Qualifiers::Centroid},
       {".CENTROID", Qualifiers::Centroid},
@@ -133,7 +134,7 @@ std::optional<Stage> guessStage(const Function &entry, Language language) {
     return Stage::Vertex;
   if (std::ranges::any_of(outputs, isOfFragment) ||
       (language == Language::Cg && outputs.size() == 1 &&
-       (entry.name == "main" || capitals(entry.name).find("FRAG") != std::string::npos)))
+       (entry.name == "main" || upperCase(entry.name).find("FRAG") != std::string::npos)))
     return Stage::Fragment;
   return std::nullopt;
 }

@@ -1,6 +1,7 @@
 #include "frontend/hlsl/Signature.h"
 
 #include "frontend/hlsl/Intrinsics.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -327,7 +328,7 @@ Value Signature::readLeaf(const Leaf &leaf, std::optional<unsigned> vertex, bool
       for (const Varying &output : previous->outputs)
         written.push_back(spelling(output));
       diagnostics.fail(leaf.at, "'{}' reads {}, which '{}' does not write; it writes {}",
-                       shader.entry, spelling(leaf), previous->entry, listOf(written));
+                       shader.entry, spelling(leaf), previous->entry, quotedList(written));
     }
     if (isMissing || (!isUsed && (isOld || system)))
       return values.constant(leaf.type, 0);

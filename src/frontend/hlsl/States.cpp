@@ -2,7 +2,9 @@
 
 #include "frontend/hlsl/Checker.h"
 #include "frontend/hlsl/Emitter.h"
+#include "support/Characters.h"
 #include "support/Text.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 #include <cmath>
@@ -19,7 +21,7 @@ using S = SamplerState &;
 
 /// In capitals, without underscores or an API's prefix.
 std::string plain(std::string_view word) {
-  std::string text = capitals(word);
+  std::string text = upperCase(word);
   if (text.starts_with("D3D") || text.starts_with("GL_"))
     text.erase(0, text.find('_') + 1);
   std::erase(text, '_');
@@ -358,7 +360,7 @@ double StateReader::numberOf(const Expr &value, unsigned component, std::string_
   if (word == "TRUE" || word == "FALSE")
     return word == "TRUE";
   diagnostics.fail(value.at, "the state '{}' cannot be '{}'{}", assignment.name, value.text,
-                   known.empty() ? "" : "; its values are " + listOf(known));
+                   known.empty() ? "" : "; its values are " + quotedList(known));
 }
 
 double StateReader::number(unsigned index, std::string_view words, int first) {

@@ -2,7 +2,9 @@
 
 #include "frontend/hlsl/Signature.h"
 #include "frontend/hlsl/Unwritten.h"
+#include "support/Characters.h"
 #include "support/Text.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -234,7 +236,7 @@ void Techniques::assignObject(const StateAssignment &assignment, std::string_vie
 
 void Techniques::assign(const StateAssignment &assignment, Requests &requests, DeviceState &device,
                         Pass &pass) {
-  const std::string name = capitals(assignment.name);
+  const std::string name = upperCase(assignment.name);
   if (assignment.values.empty())
     diagnostics.fail(assignment.at, "'{}' needs a value", assignment.name);
   if (const std::optional<unsigned> slot = slotOf(name)) {
@@ -256,7 +258,7 @@ void Techniques::assign(const StateAssignment &assignment, Requests &requests, D
     return;
   }
   for (const std::string_view kind : {"BlendState", "DepthStencilState", "RasterizerState"})
-    if (name == capitals(kind) || name == "SET" + capitals(kind))
+    if (name == upperCase(kind) || name == "SET" + upperCase(kind))
       return assignObject(assignment, kind, device);
   if (applyState({assignment, evaluator, diagnostics}, device))
     return;
@@ -318,7 +320,8 @@ ShaderRequest Techniques::requestFor(const Entry &entry) {
       for (const Function &function : context.program.functions)
         if (function.body && !function.owner)
           names.emplace_back(function.name);
-    diagnostics.fail({}, "there is no entry point '{}'; there are {}", entry.name, listOf(names));
+    diagnostics.fail({}, "there is no entry point '{}'; there are {}", entry.name,
+                     quotedList(names));
   }
   request.at = request.function->at;
   // In an effect it gets the profile and the arguments that it is first compiled with.
@@ -381,7 +384,7 @@ void Techniques::build() {
     names.emplace_back(technique.name);
   if (options.technique && std::ranges::count(names, *options.technique) == 0)
     diagnostics.fail({}, "there is no technique '{}'; there are {}", *options.technique,
-                     listOf(names));
+                     quotedList(names));
   if (!options.entries.empty())
     buildEntries();
   else if (declared.empty())

@@ -4,6 +4,7 @@
 
 #include "frontend/hlsl/Compile.h"
 #include "frontend/hlsl/Types.h"
+#include "support/Characters.h"
 
 namespace heddle::hlsl {
 

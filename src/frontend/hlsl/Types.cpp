@@ -1,5 +1,7 @@
 #include "frontend/hlsl/Types.h"
 
+#include "support/Characters.h"
+
 #include <algorithm>
 
 namespace heddle::hlsl {

@@ -2,6 +2,8 @@
 
 #include "frontend/hlsl/Emitter.h"
 #include "frontend/hlsl/States.h"
+#include "support/Rounding.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 #include <bit>
@@ -153,7 +155,8 @@ void Uniforms::checkSettings() const {
       names.push_back(parameter.name);
   for (const Setting &setting : options.settings)
     if (!applied.contains(setting.name))
-      diagnostics.error({}, "there is no uniform '{}'; there are {}", setting.name, listOf(names));
+      diagnostics.error({}, "there is no uniform '{}'; there are {}", setting.name,
+                        quotedList(names));
 }
 
 void Uniforms::describeObject(const Type *type, Parameter &parameter, Slot &slot) {

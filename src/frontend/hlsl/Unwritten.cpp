@@ -1,6 +1,7 @@
 #include "frontend/hlsl/Unwritten.h"
 
 #include "frontend/hlsl/Methods.h"
+#include "support/Wording.h"
 
 #include <algorithm>
 
@@ -57,7 +58,7 @@ void warnOfUnwrittenOutputs(const Program &program, const Function &entry,
     listUnwritten(*output, output->type, std::string(output->name), path, names);
     if (!names.empty())
       diagnostics.warn(output->at, "'{}' never writes its output{} {}", entry.name,
-                       names.size() > 1 ? "s" : "", listOf(names));
+                       names.size() > 1 ? "s" : "", quotedList(names));
   }
 }
 

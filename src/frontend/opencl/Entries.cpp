@@ -8,12 +8,11 @@
 
 #include "frontend/opencl/Blocks.h"
 #include "frontend/opencl/Linking.h"
+#include "kernel/Constructors.h"
 #include "kernel/KernelForm.h"
 #include "kernel/SubGroups.h"
 
 #include <llvm/IR/DebugInfoMetadata.h>
-
-#include <map>
 
 using namespace llvm;
 
@@ -58,18 +57,12 @@ Value *localAddress(IRBuilder<> &builder, Value *offset) {
       memory, builder.CreateAnd(offset, std::uint64_t{-std::uint32_t{localAlignment}}));
 }
 
-/// The functions of llvm.global_ctors or llvm.global_dtors by their priority. The list goes.
+/// As functionsListedIn, and the list goes.
 SmallVector<Function *> takeList(llvm::Module &code, StringRef name) {
-  GlobalVariable *list = code.getNamedGlobal(name);
-  if (!list)
-    return {};
-  std::multimap<std::uint64_t, Function *> entries;
-  for (const Value *entry : list->getInitializer()->operand_values())
-    if (const auto *fields = dyn_cast<ConstantStruct>(entry))
-      if (auto *function = dyn_cast<Function>(fields->getOperand(1)->stripPointerCasts()))
-        entries.emplace(fields->getOperand(0)->getUniqueInteger().getZExtValue(), function);
-  list->eraseFromParent();
-  return to_vector(make_second_range(entries));
+  SmallVector<Function *> functions = functionsListedIn(code, name);
+  if (GlobalVariable *list = code.getNamedGlobal(name))
+    list->eraseFromParent();
+  return functions;
 }
 
 void callPlainly(IRBuilder<> &builder, Function &function) {

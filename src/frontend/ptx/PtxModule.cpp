@@ -12,6 +12,7 @@
 #include "frontend/ptx/Calls.h"
 #include "frontend/ptx/LineTable.h"
 #include "frontend/ptx/Translator.h"
+#include "support/Encoding.h"
 
 #include <fmt/format.h>
 #include <llvm/ADT/StringExtras.h>
@@ -225,7 +226,7 @@ std::unique_ptr<llvm::Module> translateModules(llvm::ArrayRef<std::string_view> 
   Symbols shared;
   std::list<Unit> units;
   for (StringRef text : texts) {
-    text.consume_front("\xef\xbb\xbf");
+    text = withoutByteOrderMark(text);
     const std::string name = texts.size() == 1 ? "ptx" : fmt::format("ptx{}", units.size() + 1);
     units.emplace_back(*code, Source{.text = text, .place = {.file = name}, .isModule = true},
                        shared);

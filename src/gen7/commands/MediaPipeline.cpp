@@ -4,6 +4,8 @@
 #include "gen7/commands/Streamer.h"
 #include "gen7/shared/Plane.h"
 #include "gen7/shared/Resources.h"
+#include "support/Rounding.h"
+#include "support/Wording.h"
 
 #include <fmt/format.h>
 
@@ -71,10 +73,9 @@ public:
                                 threads, streamer.state.curbe.size()));
     else if (needed > frontEnd[FrontEnd::curbeRegisters])
       streamer.warn(Fault::Kind::MissingState,
-                    fmt::format("the threads read {} register{} of the CURBE, and MEDIA_VFE_STATE "
+                    fmt::format("the threads read {} of the CURBE, and MEDIA_VFE_STATE "
                                 "has allocated {}",
-                                needed, needed == 1 ? "" : "s",
-                                frontEnd[FrontEnd::curbeRegisters]));
+                                counted(needed, "register"), frontEnd[FrontEnd::curbeRegisters]));
   }
 
   /// Writes what all threads have, and returns the registers after it.
@@ -160,7 +161,7 @@ ObjectData dataOf(const Streamer &streamer, Words words) {
   ObjectData object{words.at(MediaObject::x.word), {}};
   const auto append = [&](std::span<const std::byte> bytes) {
     const std::size_t first = object.registers.size();
-    object.registers.resize(first + ((bytes.size() + registerBytes - 1) / registerBytes));
+    object.registers.resize(first + divideUp(bytes.size(), registerBytes));
     std::ranges::copy(bytes, as_writable_bytes(std::span(object.registers).subspan(first)).begin());
   };
   append(as_bytes(words.all().subspan(MediaObject::list.word)));
@@ -204,8 +205,8 @@ void runWalker(Streamer &streamer, Words words) {
   if (const unsigned expected = launch.descriptor[InterfaceDescriptor::threads];
       dispatch.hasBarrier && expected != dispatch.threadsPerGroup)
     launch.refuse(Fault::Kind::Barrier,
-                  fmt::format("the barrier waits for {} thread{}, and a group has {}", expected,
-                              expected == 1 ? "" : "s", dispatch.threadsPerGroup));
+                  fmt::format("the barrier waits for {}, and a group has {}",
+                              counted(expected, "thread"), dispatch.threadsPerGroup));
   launch.checkPayload(dispatch.threadsPerGroup, 0);
 
   Registers &registers = streamer.state.registers;

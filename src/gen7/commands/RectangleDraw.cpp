@@ -4,6 +4,7 @@
 #include "gen7/commands/Streamer.h"
 #include "gen7/commands/VertexFetch.h"
 #include "gen7/shared/PixelFunctions.h"
+#include "support/Rounding.h"
 
 #include <fmt/format.h>
 
@@ -188,8 +189,8 @@ public:
     dispatch.code = state.bases.instruction.from(
         streamer.space, shader[isThird ? PixelShader::kernel2 : PixelShader::kernel0], 8,
         "the pixel shader");
-    dispatch.groups[0] = (box.right - left + across - 1) / across;
-    dispatch.groups[1] = (box.bottom - top + down - 1) / down;
+    dispatch.groups[0] = divideUp(box.right - left, across);
+    dispatch.groups[1] = divideUp(box.bottom - top, down);
     dispatch.simdWidth = width;
     dispatch.singleProgramFlow = shader.has(PixelShader::singleProgramFlow);
     dispatch.alternativeFloats = shader.has(PixelShader::alternativeFloats);

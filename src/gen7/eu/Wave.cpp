@@ -3,6 +3,7 @@
 
 #include "gen7/eu/Wave.h"
 
+#include "support/Rounding.h"
 #include "support/Shuffle.h"
 
 #include <algorithm>
@@ -23,7 +24,7 @@ constexpr std::size_t lineBytes = 64;
 void Wave::prepare(const Job &job, unsigned worker) {
   const unsigned perGroup = job.dispatch.threadsPerGroup;
   const std::size_t bytes = job.dispatch.sharedLocalBytes;
-  const std::size_t stride = (bytes + lineBytes - 1) / lineBytes * lineBytes;
+  const std::size_t stride = roundUp(bytes, lineBytes);
   groups.resize(job.groupsPerWave);
   storage.resize(std::max(storage.size(), groups.size() * perGroup));
   sharedLocal.resize(std::max(sharedLocal.size(), groups.size() * stride + lineBytes));

@@ -1,6 +1,7 @@
 #include "gen7/isa/OperandParser.h"
 
 #include "gen7/isa/Syntax.h"
+#include "support/Characters.h"
 
 #include <algorithm>
 #include <bit>

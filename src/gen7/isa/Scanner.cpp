@@ -1,5 +1,8 @@
 #include "gen7/isa/Scanner.h"
 
+#include "support/Characters.h"
+#include "support/Encoding.h"
+
 #include <algorithm>
 #include <charconv>
 #include <fmt/format.h>
@@ -9,36 +12,18 @@ namespace {
 
 constexpr unsigned maxDepth = 64;
 
-bool isDigit(char c) { return c >= '0' && c <= '9'; }
-bool isLetter(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
-
-char lowerCase(char c) { return c >= 'A' && c <= 'Z' ? char(c - 'A' + 'a') : c; }
-bool areAlike(std::string_view left, std::string_view right) {
-  return std::ranges::equal(left, right, {}, lowerCase, lowerCase);
-}
-
 std::string_view nameAt(std::string_view text) {
-  if (text.empty() || !isLetter(text[0]))
+  if (text.empty() || !isWordStart(text[0]))
     return {};
-  const auto *const end =
-      std::ranges::find_if_not(text, [](char c) { return isLetter(c) || isDigit(c); });
+  const auto *const end = std::ranges::find_if_not(text, isWordCharacter);
   return text.substr(0, end - text.begin());
 }
 
 } // namespace
 
-std::string upperCase(std::string_view text) {
-  std::string result(text);
-  for (char &c : result)
-    c = c >= 'a' && c <= 'z' ? char(c - 'a' + 'A') : c;
-  return result;
-}
-
 Scanner::Scanner(std::string_view text, std::string file)
-    : whole(text), rest(text), here{std::move(file), 1, 1} {
-  if (rest.starts_with("\xef\xbb\xbf"))
-    rest.remove_prefix(3);
-  if (rest.starts_with("\xff\xfe") || rest.starts_with("\xfe\xff"))
+    : whole(text), rest(withoutByteOrderMark(text)), here{std::move(file), 1, 1} {
+  if (isUtf16(rest))
     userError("the file is UTF-16; save it as UTF-8", here);
 }
 
@@ -87,11 +72,11 @@ std::string_view Scanner::skip() {
 }
 
 char Scanner::peek(std::size_t ahead) {
-  return skip().size() > ahead ? lowerCase(rest[ahead]) : '\0';
+  return skip().size() > ahead ? lowerCaseOf(rest[ahead]) : '\0';
 }
 
 bool Scanner::take(std::string_view text) {
-  const bool found = areAlike(skip().substr(0, text.size()), text);
+  const bool found = equalsIgnoringCase(skip().substr(0, text.size()), text);
   if (found)
     advance(text.size());
   return found;
@@ -104,13 +89,11 @@ void Scanner::expect(std::string_view text) {
 
 std::string_view Scanner::peekName() { return nameAt(skip()); }
 
-std::string Scanner::peekKeyword() {
-  std::string word(peekName());
-  std::ranges::transform(word, word.begin(), lowerCase);
-  return word;
-}
+std::string Scanner::peekKeyword() { return lowerCase(peekName()); }
 
-bool Scanner::takeName(std::string_view name) { return areAlike(peekName(), name) && take(name); }
+bool Scanner::takeName(std::string_view name) {
+  return equalsIgnoringCase(peekName(), name) && take(name);
+}
 
 std::string_view Scanner::name(std::string_view what) {
   const std::string_view found = peekName();
@@ -121,7 +104,8 @@ std::string_view Scanner::name(std::string_view what) {
 }
 
 bool Scanner::takeSuffix(std::string_view name) {
-  const bool found = !name.empty() && peek() == '.' && areAlike(nameAt(rest.substr(1)), name);
+  const bool found =
+      !name.empty() && peek() == '.' && equalsIgnoringCase(nameAt(rest.substr(1)), name);
   if (found)
     advance(name.size() + 1);
   return found;
@@ -183,7 +167,7 @@ std::int64_t Scanner::integer() {
   if (error == std::errc::invalid_argument)
     expected("a number");
   const std::string_view digits(rest.begin(), end);
-  if (const char last = lowerCase(digits.back());
+  if (const char last = lowerCaseOf(digits.back());
       isHex && value >> 32 != 0 && value >> 36 == 0 && (last == 'd' || last == 'f'))
     fail(fmt::format("the number does not fit in 32 bits, since its {0} is a hexadecimal digit; "
                      "for the type, write {1}:{0}",
@@ -255,7 +239,7 @@ void Scanner::expected(std::string_view what) {
   std::string found = fmt::format("byte {:#04x}", std::uint8_t(next));
   if (rest.empty())
     found = "the end of the file";
-  else if (isLetter(next))
+  else if (isWordStart(next))
     found = fmt::format("'{}'", peekName().substr(0, 40));
   else if (next > ' ' && next < 0x7f)
     found = fmt::format("'{}'", next);

@@ -9,9 +9,6 @@
 
 namespace heddle::gen7 {
 
-/// In capitals, as the names of types are.
-[[nodiscard]] std::string upperCase(std::string_view text);
-
 /// All calls skip spaces, comments and `#line` first. Those that take a given text take it in any
 /// case.
 class Scanner {

@@ -3,7 +3,7 @@
 
 #include "graphics/raster/Clipper.h"
 
-#include "graphics/raster/Widest.h"
+#include "support/WidestVectors.h"
 
 #include <cmath>
 

@@ -4,7 +4,8 @@
 
 #include "graphics/raster/Coverage.h"
 
-#include "graphics/raster/Widest.h"
+#include "support/Rounding.h"
+#include "support/WidestVectors.h"
 
 #include <bit>
 
@@ -64,14 +65,14 @@ public:
 
   [[gnu::always_inline]] void walk() {
     constexpr int fewStamps = 6;
-    const Run all{box.left / stampWidth, (box.right + stampWidth - 1) / stampWidth};
+    const Run all{box.left / stampWidth, divideUp(box.right, stampWidth)};
     for (int top = box.top / stampHeight * stampHeight; top < box.bottom; top += stampHeight) {
       const std::uint32_t rows =
           bitsBetween<stampLanes>((box.top - top) * stampWidth, (box.bottom - top) * stampWidth);
       Run touched = all;
       Run whole{0, 0};
       if (all.end - all.first > fewStamps) {
-        whole = {(box.left + stampWidth - 1) / stampWidth, box.right / stampWidth};
+        whole = {divideUp(box.left, stampWidth), box.right / stampWidth};
         narrow(top, touched, whole);
       }
       for (std::int64_t stamp = touched.first; stamp < touched.end;) {

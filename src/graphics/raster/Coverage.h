@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include "graphics/Draw.h"
+#include "graphics/Rectangles.h"
 #include "graphics/raster/Bins.h"
 
 #include <algorithm>
@@ -31,15 +31,6 @@ struct Edge {
   Point from;
   Point to;
 };
-
-[[nodiscard]] inline Rectangle intersectionOf(const Rectangle &a, const Rectangle &b) {
-  return {std::max(a.left, b.left), std::max(a.top, b.top), std::min(a.right, b.right),
-          std::min(a.bottom, b.bottom)};
-}
-
-[[nodiscard]] inline bool isEmpty(const Rectangle &box) {
-  return box.left >= box.right || box.top >= box.bottom;
-}
 
 /// Which of a pixel's samples count, and where they are tested.
 struct Sampling {

@@ -1,5 +1,7 @@
 #include "graphics/transfers/Box.h"
 
+#include "support/Rounding.h"
+
 #include <algorithm>
 
 namespace heddle::graphics {
@@ -55,7 +57,7 @@ device::Routine inBands(const char *name, const Box &destination, const std::opt
       std::max<std::size_t>(pieceBytes / std::max<std::size_t>(extent.bytes, 1), 1);
   const std::size_t allRows = extent.bytes == 0 ? 0 : extent.rows * extent.slices;
 
-  device::Routine routine{.name = name, .pieces = (allRows + height - 1) / height};
+  device::Routine routine{.name = name, .pieces = divideUp(allRows, height)};
   routine.run = [=, rows = extent.rows, band = std::move(band)](std::size_t piece) {
     const std::size_t end = std::min((piece + 1) * height, allRows);
     for (std::size_t row = piece * height; row < end; row += rows - (row % rows))

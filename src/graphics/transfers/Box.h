@@ -4,9 +4,6 @@
 
 #include "graphics/Transfers.h"
 
-/// For loops that the compiler makes vector code of.
-#define HEDDLE_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-
 namespace heddle::graphics {
 
 /// Its slices are planes, and its rows are rows of blocks if it is compressed.

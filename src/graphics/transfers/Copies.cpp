@@ -2,6 +2,7 @@
 
 #include "devlib/images/Conversion.h"
 #include "graphics/transfers/Box.h"
+#include "support/WidestVectors.h"
 
 #include <bit>
 #include <cstring>

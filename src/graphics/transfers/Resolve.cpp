@@ -1,5 +1,6 @@
 #include "graphics/transfers/Box.h"
 #include "graphics/transfers/Run.h"
+#include "support/WidestVectors.h"
 
 #include <algorithm>
 #include <bit>

@@ -2,6 +2,7 @@
 
 #include "devlib/images/Blocks.h"
 #include "graphics/transfers/Box.h"
+#include "support/WidestVectors.h"
 
 #include <algorithm>
 #include <cmath>

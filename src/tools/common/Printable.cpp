@@ -1,5 +1,7 @@
 #include "tools/common/Printable.h"
 
+#include "support/Encoding.h"
+
 #include <fmt/format.h>
 
 #include <algorithm>
@@ -47,7 +49,7 @@ Character firstCharacter(std::string_view text) {
   bool isValid = ones != 1 && bytes <= std::min<std::size_t>(4, text.size());
   char32_t code = lead & (0x7FU >> ones);
   for (std::size_t index = 1; isValid && index < bytes; ++index) {
-    isValid = (text[index] & 0xC0) == 0x80;
+    isValid = isContinuationByte(text[index]);
     code = code << 6 | (text[index] & 0x3F);
   }
   constexpr std::array<char32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
@@ -81,8 +83,8 @@ Quotation::Quotation(std::string_view line, unsigned column) {
   const std::size_t target = column != 0 ? column - 1 : line.find_first_not_of(" \t");
   std::vector<Character> characters;
   std::size_t cells = 0;
-  for (std::size_t at = line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
-       at < line.size(); at += characters.back().bytes) {
+  for (std::size_t at = line.size() - withoutByteOrderMark(line).size(); at < line.size();
+       at += characters.back().bytes) {
     characters.push_back(line[at] == '\t'
                              ? spelledOut(std::string(tabCells - cells % tabCells, ' '), 1)
                              : firstCharacter(line.substr(at)));
@@ -110,7 +112,7 @@ Quotation::Quotation(std::string_view line, unsigned column) {
 }
 
 unsigned codePointColumn(std::string_view line, unsigned column) {
-  std::size_t at = line.starts_with(byteOrderMark) ? byteOrderMark.size() : 0;
+  std::size_t at = line.size() - withoutByteOrderMark(line).size();
   unsigned count = 1;
   for (; at + 1 < column; ++count)
     at += at < line.size() ? firstCharacter(line.substr(at)).bytes : 1;

@@ -7,8 +7,6 @@
 
 namespace heddle {
 
-inline constexpr std::string_view byteOrderMark = "\xEF\xBB\xBF";
-
 /// Removes the first line and its end, which is LF, CRLF or CR, and returns the line.
 std::string_view takeLine(std::string_view &text);
 

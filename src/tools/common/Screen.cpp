@@ -22,10 +22,6 @@ unsigned terminalColumns() {
   return size.ws_col;
 }
 
-std::string counted(std::uint64_t count, std::string_view one, std::string_view suffix) {
-  return fmt::format("{} {}{}", count, one, count == 1 ? "" : suffix);
-}
-
 std::string endedBySignal(int signal) {
   return fmt::format("the program was ended by signal {} ({})", signal, strsignal(signal));
 }

@@ -23,10 +23,6 @@ inline constexpr std::string_view cyan = "1;36";
 /// The width of the terminal that standard error is, or 0.
 [[nodiscard]] unsigned terminalColumns();
 
-/// "1 launch", "2 launches".
-[[nodiscard]] std::string counted(std::uint64_t count, std::string_view one,
-                                  std::string_view suffix = "s");
-
 /// "the program was ended by signal 11 (Segmentation fault)".
 [[nodiscard]] std::string endedBySignal(int signal);
 

@@ -6,6 +6,7 @@
 #include "api/vulkan/CommandBuffer.h"
 #include "api/vulkan/Image.h"
 #include "api/vulkan/Sampler.h"
+#include "support/Rounding.h"
 
 namespace heddle::vulkan {
 namespace {
@@ -31,10 +32,6 @@ std::uint32_t unitOf(const device::Image &level) {
   return device::layoutOf(level.format).isCompressed() ? image::blockSide : 1;
 }
 
-std::uint64_t unitsIn(std::uint64_t texels, std::uint32_t unit) {
-  return (texels + unit - 1) / unit;
-}
-
 /// Unless the level is a volume, it takes all the layers.
 Region regionOf(const device::Image &level, VkOffset3D offset, VkExtent3D extent) {
   const Region region{level,
@@ -44,8 +41,8 @@ Region regionOf(const device::Image &level, VkOffset3D offset, VkExtent3D extent
   const device::Shape room{level.size[0], level.size[1], level.size[2] * level.layers};
   for (std::size_t axis = 0; axis < room.size(); ++axis) {
     const std::uint32_t unit = axis < 2 ? unitOf(level) : 1;
-    if (unitsIn(std::uint64_t{region.origin[axis]} + region.size[axis], unit) >
-        unitsIn(room[axis], unit))
+    if (divideUp(std::uint64_t{region.origin[axis]} + region.size[axis], unit) >
+        divideUp(std::uint64_t{room[axis]}, unit))
       refuse(VK_ERROR_UNKNOWN, "{}x{}x{} texels at ({}, {}, {}) do not lie in a level of {}x{}x{}",
              extent.width, extent.height, extent.depth, offset.x, offset.y, offset.z, room[0],
              room[1], room[2]);
@@ -63,7 +60,7 @@ std::pair<Region, graphics::TexelRows> sidesOf(VkImage image, VkBuffer buffer, c
   level.samples = 1;
   const Region region = regionOf(level, copy.imageOffset, copy.imageExtent);
   const auto units = [&](std::uint32_t texels, std::uint32_t otherwise = 0) {
-    return unitsIn(texels != 0 ? texels : otherwise, unitOf(level));
+    return divideUp(std::uint64_t{texels != 0 ? texels : otherwise}, unitOf(level));
   };
   const std::uint64_t row = units(copy.bufferRowLength, region.size[0]);
   const std::uint64_t rows = units(copy.bufferImageHeight, region.size[1]);
@@ -112,7 +109,8 @@ void pairImages(VkCommandBuffer commands, VkImage source, VkImage target,
           regionOf(levelOf(source, copy.srcSubresource, aspect), copy.srcOffset, copy.extent);
       const device::Image level = levelOf(target, copy.dstSubresource, aspect);
       const auto side = [&](std::size_t axis) {
-        const auto units = static_cast<std::uint32_t>(unitsIn(from.size[axis], unitOf(from.image)));
+        const auto units = static_cast<std::uint32_t>(
+            divideUp(std::uint64_t{from.size[axis]}, unitOf(from.image)));
         return units * unitOf(level);
       };
       const Region to = regionOf(level, copy.dstOffset, {side(0), side(1), from.size[2]});

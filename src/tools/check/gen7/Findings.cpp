@@ -1,6 +1,7 @@
 #include "tools/check/gen7/Findings.h"
 
 #include "support/Text.h"
+#include "support/Wording.h"
 #include "tools/common/SourceFiles.h"
 
 #include <fmt/format.h>
@@ -47,10 +48,6 @@ std::string objectOf(const Access &access) {
     return "shared local memory";
   return access.surface == gen7::statelessIndex ? "stateless memory"
                                                 : fmt::format("surface {}", access.surface);
-}
-
-std::string bytesText(std::size_t count) {
-  return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
 }
 
 /// A finding's texts are single lines.
@@ -138,7 +135,7 @@ void Gen7Findings::outside(const Gen7Actor &actor, const Access &access, unsigne
     finding.object = objectOf(access);
     finding.message = fmt::format("{} outside {}", roleOf(access.kind), finding.object);
     if (!isImage) {
-      finding.message += fmt::format(", which has {}", bytesText(access.memory.size()));
+      finding.message += fmt::format(", which has {}", counted(access.memory.size(), "byte"));
       finding.offset = access.offsets[lane];
     }
     finding.advice =
@@ -146,8 +143,9 @@ void Gen7Findings::outside(const Gen7Actor &actor, const Access &access, unsigne
     finding.advice += "; mask the channels past the end, or make the surface larger";
     finding.locations = {locate(
         roleOf(access.kind), actor,
-        isImage ? ""
-                : fmt::format("{} at offset {}", bytesText(access.bytes), access.offsets[lane]))};
+        isImage
+            ? ""
+            : fmt::format("{} at offset {}", counted(access.bytes, "byte"), access.offsets[lane]))};
   });
 }
 

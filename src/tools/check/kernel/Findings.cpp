@@ -1,6 +1,7 @@
 #include "tools/check/kernel/Findings.h"
 
 #include "support/Settings.h"
+#include "support/Wording.h"
 
 #include <fmt/format.h>
 
@@ -9,10 +10,6 @@ namespace {
 
 using probe::Site;
 using Space = CheckedView::Space;
-
-std::string bytesText(std::uint64_t count) {
-  return fmt::format("{} byte{}", count, count == 1 ? "" : "s");
-}
 
 const char *roleOf(const Site &site) {
   if (site.has(Site::Atomic))
@@ -157,12 +154,12 @@ Location Findings::locate(std::string role, Presence presence, std::string detai
 
 Location Findings::locate(const Spot &spot) const {
   return locate(roleOf(sites[spot.site]), {spot.site, spot.thread},
-                fmt::format("{} at offset {}", bytesText(spot.bytes),
+                fmt::format("{} at offset {}", counted(spot.bytes, "byte"),
                             static_cast<std::int64_t>(spot.offset)));
 }
 
 std::string Findings::accessAt(const Spot &spot) const {
-  return fmt::format("{} of {}", nounOf(sites[spot.site]), bytesText(spot.bytes));
+  return fmt::format("{} of {}", nounOf(sites[spot.site]), counted(spot.bytes, "byte"));
 }
 
 std::string Findings::nameOf(const CheckedView *view, std::uint32_t root) const {
@@ -193,7 +190,7 @@ std::string Findings::place(Finding &finding, const Spot &spot) const {
   const char *memory = setting.isShader ? memoryInShader(view) : memoryOf(view, root, isRange());
   return fmt::format("{} ({} of {})",
                      finding.object.empty() ? "an object" : "'" + finding.object + "'",
-                     bytesText(view != nullptr ? view->extent : root.size), memory);
+                     counted(view != nullptr ? view->extent : root.size, "byte"), memory);
 }
 
 const char *Findings::adviceOnBounds(const Spot &spot) const {
@@ -284,7 +281,7 @@ void Findings::strayAccess(const Spot &spot, bool isHosts) {
                            "allocate it as managed or pinned"
                          : "check that the pointer was set, and that its allocation succeeded";
     finding.locations = {
-        locate(roleOf(sites[spot.site]), {spot.site, spot.thread}, bytesText(spot.bytes))};
+        locate(roleOf(sites[spot.site]), {spot.site, spot.thread}, counted(spot.bytes, "byte"))};
   });
 }
 

@@ -1,5 +1,7 @@
 #include "tools/check/kernel/Slabs.h"
 
+#include "support/Rounding.h"
+
 #include <cstdlib>
 #include <cstring>
 #include <mutex>
@@ -56,7 +58,7 @@ Slabs::~Slabs() {
 }
 
 void *Slabs::takeBytes(std::size_t bytes) {
-  bytes = (bytes + cacheLine - 1) / cacheLine * cacheLine;
+  bytes = roundUp(bytes, cacheLine);
   if (taken.empty())
     rest = {taken.emplace_back(allocate(cacheLine, firstBytes)), firstBytes};
   if (rest.size() < bytes)

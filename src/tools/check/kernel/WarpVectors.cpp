@@ -1,12 +1,8 @@
 #include "tools/check/kernel/WarpVectors.h"
 
-#include <cstring>
+#include "support/WidestVectors.h"
 
-#ifdef __x86_64__
-#define FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#else
-#define FOR_EACH_CPU
-#endif
+#include <cstring>
 
 namespace heddle::check {
 namespace {
@@ -55,14 +51,15 @@ INLINE LaneMask unlike(const Vector &earlier, Record own, const Horizon &horizon
 
 } // namespace
 
-FOR_EACH_CPU std::pair<std::uint64_t, std::uint64_t>
+HEDDLE_FOR_EACH_CPU std::pair<std::uint64_t, std::uint64_t>
 boundsOf(const probe::Operands::Column &offsets, LaneMask lanes) {
   const Vector active = __builtin_masked_load(MASK(lanes), offsets.data(),
                                               Vector{} + offsets[std::countr_zero(lanes)]);
   return {__builtin_reduce_min(active), __builtin_reduce_max(active)};
 }
 
-FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets, std::uint64_t bytes) {
+HEDDLE_FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets,
+                                            std::uint64_t bytes) {
   Vector own;
   std::memcpy(&own, offsets.data(), sizeof own);
   const Vector before =
@@ -71,8 +68,8 @@ FOR_EACH_CPU LaneMask findNeighbours(const probe::Operands::Column &offsets, std
   return LANES(own - before == bytes);
 }
 
-FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, RowOfAccesses own,
-                               const Horizon &horizon) {
+HEDDLE_FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, RowOfAccesses own,
+                                      const Horizon &horizon) {
   Vector records;
   Vector earlier;
   spread(records, own);
@@ -87,8 +84,8 @@ FOR_EACH_CPU Entry enterWrites(const Rows &rows, LaneMask lanes, RowOfAccesses o
   return Entry::Made;
 }
 
-FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, RowOfAccesses own,
-                               const Horizon &horizon) {
+HEDDLE_FOR_EACH_CPU Entry enterOthers(const Rows &rows, LaneMask lanes, RowOfAccesses own,
+                                      const Horizon &horizon) {
   Vector records;
   Vector one;
   Vector other{};

@@ -1,5 +1,6 @@
 #include "tools/check/report/Suppressions.h"
 
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/File.h"
 #include "support/Text.h"
@@ -143,10 +144,9 @@ Suppressions Suppressions::read(std::span<const std::filesystem::path> files) {
 }
 
 void Suppressions::parse(std::string_view text, const std::string &file) {
-  if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF"))
+  if (isUtf16(text))
     userError("the file is UTF-16; save it as UTF-8", {file, 1});
-  if (text.starts_with(byteOrderMark))
-    text.remove_prefix(byteOrderMark.size());
+  text = withoutByteOrderMark(text);
   bool hasHeading = false;
   for (unsigned line = 1; !text.empty(); ++line) {
     const std::vector<Word> words = wordsOf(takeLine(text), {file, line});

@@ -1,5 +1,6 @@
 // The report for a person, in the form of a compiler's diagnostics, which editors can follow.
 
+#include "support/Wording.h"
 #include "tools/check/report/Report.h"
 #include "tools/common/Names.h"
 #include "tools/common/Printable.h"

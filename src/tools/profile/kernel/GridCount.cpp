@@ -1,6 +1,7 @@
 // Counts one grid of a launch.
 
 #include "models/Occupancy.h"
+#include "support/Rounding.h"
 #include "tools/profile/KernelCounts.h"
 #include "tools/profile/kernel/Bill.h"
 #include "tools/profile/kernel/BlockCount.h"
@@ -112,7 +113,7 @@ private:
     BlockResources block = resources;
     block.threads = {warpsInBlock * gpu.access.warpLanes, 1, 1};
     kernel.launches[block] = {setting->continuesDraw ? 0U : 1U,
-                              (kernel.warps + warpsInBlock - 1) / warpsInBlock};
+                              divideUp(kernel.warps, warpsInBlock)};
   }
 
   void begin(const abi::KernelImage &image) {

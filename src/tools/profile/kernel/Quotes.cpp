@@ -1,5 +1,7 @@
 #include "tools/profile/kernel/Quotes.h"
 
+#include "support/WidestVectors.h"
+
 #include <utility>
 
 namespace heddle::profile {
@@ -14,11 +16,9 @@ constexpr auto weights = [] {
 }();
 
 /// The hash is in the low half. The high one is not zero if a distance does not fit.
-#if defined(__x86_64__)
-[[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
-#endif
-std::uint64_t takeDistances(const std::uint64_t *__restrict addresses, LaneMask mask,
-                            std::uint64_t first, std::int32_t *__restrict distances) {
+HEDDLE_FOR_EACH_CPU std::uint64_t takeDistances(const std::uint64_t *__restrict addresses,
+                                                LaneMask mask, std::uint64_t first,
+                                                std::int32_t *__restrict distances) {
   constexpr std::uint64_t bias = std::uint64_t{1} << 31;
   std::uint64_t overflows = 0;
   std::uint32_t hash = 0;

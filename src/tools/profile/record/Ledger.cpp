@@ -3,6 +3,7 @@
 #include "support/Digest.h"
 #include "support/File.h"
 #include "support/Ranks.h"
+#include "support/Rounding.h"
 #include "support/Text.h"
 #include "tools/profile/record/FilePages.h"
 #include "tools/profile/record/Packing.h"
@@ -33,10 +34,6 @@ struct Slot {
   std::uint64_t bytes = 0;
   Digest digest;
 };
-
-std::size_t roundUp(std::size_t bytes, std::size_t unit) {
-  return (bytes + unit - 1) / unit * unit;
-}
 
 /// Calls `visit` with each ledger and its process.
 void forEachLedger(const fs::path &folder, const auto &visit) {

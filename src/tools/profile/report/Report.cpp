@@ -1,5 +1,6 @@
 #include "tools/profile/report/Report.h"
 
+#include "support/Encoding.h"
 #include "tools/common/Printable.h"
 #include "tools/profile/report/Names.h"
 
@@ -61,7 +62,7 @@ std::string_view Report::sourceOf(const ReportedKernel &kernel, const std::strin
   const auto held = kernel.record.sources.find(file);
   const std::string_view text =
       held != kernel.record.sources.end() ? held->second : files.textOf(file);
-  return text.substr(text.starts_with(byteOrderMark) ? byteOrderMark.size() : 0);
+  return withoutByteOrderMark(text);
 }
 
 std::vector<const ReportedKernel *> Report::costliestFirst() const {

@@ -1,6 +1,7 @@
 // The report for a person. Places have the form of a compiler's diagnostics, which editors can
 // follow.
 
+#include "support/Encoding.h"
 #include "support/Text.h"
 #include "tools/common/Names.h"
 #include "tools/common/Printable.h"
@@ -35,7 +36,7 @@ std::string orUnknown(std::optional<double> value, std::string (*format)(double)
 }
 
 std::size_t cellsOf(std::string_view text) {
-  return std::ranges::count_if(text, [](char byte) { return (byte & 0xC0) != 0x80; });
+  return std::ranges::count_if(text, [](char byte) { return !isContinuationByte(byte); });
 }
 
 /// Templates' names run to pages.
@@ -50,7 +51,7 @@ std::string shortened(std::string_view name) {
   if (cellsOf(text) <= maxNameCells)
     return text;
   std::size_t end = maxNameCells - 3;
-  while ((text[end] & 0xC0) == 0x80)
+  while (isContinuationByte(text[end]))
     --end;
   return text.substr(0, end) + "...";
 }

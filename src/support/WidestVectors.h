@@ -1,8 +1,15 @@
-// Runs a function as code for the widest vectors that this CPU has.
+// Heddle's own loops, as code for the widest vectors that the CPU has.
 
 #pragma once
 
-namespace heddle::graphics {
+/// Before a function that is no template: it is compiled for each level, and the loader picks one.
+#ifdef __x86_64__
+#define HEDDLE_FOR_EACH_CPU [[gnu::target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")]]
+#else
+#define HEDDLE_FOR_EACH_CPU
+#endif
+
+namespace heddle {
 
 #ifdef __x86_64__
 
@@ -18,7 +25,7 @@ template <auto function, typename... Arguments>
 
 #endif
 
-/// Only what is inlined into `function` gains.
+/// As HEDDLE_FOR_EACH_CPU, for one call and all that can be inlined into it.
 template <auto function, typename... Arguments>
 void withWidestVectors(Arguments &...arguments) {
 #ifdef __x86_64__
@@ -30,4 +37,4 @@ void withWidestVectors(Arguments &...arguments) {
   function(arguments...);
 }
 
-} // namespace heddle::graphics
+} // namespace heddle
