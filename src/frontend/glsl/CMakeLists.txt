@@ -4,7 +4,7 @@ foreach(package SPIRV-Tools SPIRV-Tools-opt SPIRV-Tools-link glslang)
 endforeach()
 
 # Loaded on first use, so that no other command pays for glslang.
-add_library(heddle-glsl MODULE Dialect.cpp Glslang.cpp Uniforms.cpp)
+add_library(heddle-glsl MODULE Dialect.cpp Glslang.cpp Log.cpp Uniforms.cpp)
 target_link_libraries(heddle-glsl PRIVATE heddle-module glslang::SPIRV glslang::glslang
   glslang::glslang-default-resource-limits SPIRV-Tools-link)
 # As glslang itself is built.

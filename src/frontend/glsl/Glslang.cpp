@@ -1,7 +1,9 @@
 // The sources are tried under Vulkan's rules, and then as OpenGL's.
 
 #include "frontend/glsl/Dialect.h"
+#include "frontend/glsl/Log.h"
 #include "frontend/glsl/Uniforms.h"
+#include "support/Encoding.h"
 #include "support/Error.h"
 #include "support/File.h"
 
@@ -12,12 +14,7 @@
 #include <glslang/SPIRV/spirv.hpp>
 #include <spirv-tools/linker.hpp>
 
-#include <algorithm>
-#include <bit>
-#include <charconv>
 #include <deque>
-#include <map>
-#include <ranges>
 #include <utility>
 
 namespace heddle::glsl {
@@ -29,16 +26,15 @@ using Words = std::vector<std::uint32_t>;
 constexpr std::size_t maxSourceBytes = 4 << 20;
 constexpr std::size_t maxIncludeDepth = 100;
 constexpr std::array languages{EShLangVertex, EShLangGeometry, EShLangFragment, EShLangCompute};
-constexpr std::string_view droppedInitializer = "Ignoring initializer for uniform";
 
 enum class Rules : std::uint8_t { Vulkan, OpenGlForVulkan, OpenGl };
 
-std::string withoutMark(std::string text, const std::string &path) {
+std::string checkedText(std::string_view text, const std::string &path) {
   if (text.size() > maxSourceBytes)
     unsupported(fmt::format("GLSL of more than {} bytes", maxSourceBytes), "divide it", {path});
-  if (text.starts_with("\xff\xfe") || text.starts_with("\xfe\xff"))
+  if (isUtf16(text))
     userError(fmt::format("'{}' is in UTF-16; save it as UTF-8", path));
-  return text.starts_with("\xef\xbb\xbf") ? text.substr(3) : std::move(text);
+  return std::string(withoutByteOrderMark(text));
 }
 
 class Includer final : public glslang::TShader::Includer {
@@ -68,126 +64,13 @@ private:
       return nullptr;
     if (depth > maxIncludeDepth)
       userError(fmt::format("'{}' is included more than {} deep", path.string(), maxIncludeDepth));
-    const std::string &kept = texts.emplace_back(withoutMark(std::move(*text), path));
+    const std::string &kept = texts.emplace_back(checkedText(*text, path));
     return &results.emplace_back(path.lexically_normal(), kept.data(), kept.size(), nullptr);
   }
 
   const Options &options;
   std::deque<std::string> texts;
   std::deque<IncludeResult> results;
-};
-
-/// The first that is not ASCII in a line of `text`, outside the comments that end in that line.
-std::string nameOfStrayCharacter(std::string_view text, unsigned line) {
-  for (; line > 1 && text.find('\n') != std::string::npos; --line)
-    text.remove_prefix(text.find('\n') + 1);
-  std::string_view bytes = text.substr(0, text.find('\n'));
-  while (!bytes.empty() && (bytes.front() & 0x80) == 0)
-    bytes.remove_prefix(bytes.starts_with("/*") ? std::min(bytes.find("*/"), bytes.size()) : 1);
-  if (bytes.empty())
-    return "a character";
-
-  const auto first = static_cast<unsigned char>(bytes.front());
-  const auto length = static_cast<std::size_t>(std::countl_one(first));
-  const auto continues = [](char byte) { return (byte & 0xc0) == 0x80; };
-  if (length < 2 || length > std::min<std::size_t>(bytes.size(), 4) ||
-      !std::ranges::all_of(bytes.substr(1, length - 1), continues))
-    return fmt::format("the byte {:#04x}", first);
-  std::uint32_t code = first & (0x7f >> length);
-  for (const char byte : bytes.substr(1, length - 1))
-    code = code << 6 | (byte & 0x3f);
-  return fmt::format("the character U+{:04X}{}", code, code == 0xa0 ? ", a no-break space," : "");
-}
-
-/// Makes "'f' calls 'g'" of "f(f1; calling g(vf3;".
-std::string describeCall(std::string_view line, std::size_t verb) {
-  const auto nameIn = [](std::string_view symbol) {
-    symbol = symbol.substr(0, symbol.find('('));
-    return symbol.substr(symbol.rfind(' ') + 1);
-  };
-  return fmt::format("    '{}' calls '{}'", nameIn(line.substr(0, verb)),
-                     nameIn(line.substr(verb)));
-}
-
-/// glslang's messages in the form that Heddle's have.
-struct Log {
-  void add(std::string_view messages) {
-    for (const auto part : std::views::split(messages, '\n'))
-      addLine({part.begin(), part.end()});
-  }
-
-  /// As in "ERROR: water.frag:12: 'x' : undeclared identifier".
-  void addLine(std::string_view line) {
-    line = line.substr(0, line.find_last_not_of(' ') + 1);
-    const auto has = [&](std::string_view part) { return line.find(part) != std::string::npos; };
-    dropsInitializers |= has(droppedInitializer);
-    if (line.empty() || has(droppedInitializer) || has("compilation terminated") ||
-        has("No code generated") || has("ignoring layout qualifier for uniform") ||
-        has("must occur first in shader"))
-      return;
-    constexpr std::string_view needs = "requires SPIR-V 1.";
-    if (const std::size_t place = line.find(needs); place != std::string::npos)
-      std::from_chars(line.data() + place + needs.size(), line.data() + line.size(), neededMinor);
-
-    const bool isError = line.starts_with("ERROR: ");
-    if (!isError && !line.starts_with("WARNING: ")) {
-      const std::size_t verb = line.find(" calling ");
-      text += withSourceNames(verb == std::string::npos ? line : describeCall(line, verb)) + "\n";
-      return;
-    }
-    line.remove_prefix(line.find(' ') + 1);
-    std::string_view place = "heddle";
-    unsigned lineNumber = 0;
-    for (std::size_t colon = 0; (colon = line.find(':', colon)) != std::string::npos;) {
-      unsigned number = 0;
-      const char *first = line.data() + ++colon;
-      const std::size_t end =
-          std::from_chars(first, line.data() + line.size(), number).ptr - line.data();
-      if (end == colon || !line.substr(end).starts_with(": "))
-        continue;
-      place = line.substr(0, end);
-      lineNumber = number;
-      line.remove_prefix(end + 2);
-      if (isError && firstWrongLine == 0)
-        firstWrongLine = number;
-      break;
-    }
-    // glslang has this token for every byte that is not ASCII.
-    if (line.starts_with("'\x80' :"))
-      return addStrayCharacter(place, lineNumber);
-    for (const auto &[stage, path] : filesOfStages)
-      if (const std::string start = fmt::format("Linking {} stage: ", shader::nameOf(stage));
-          line.starts_with(start)) {
-        place = path;
-        line.remove_prefix(start.size());
-      }
-    if (line.starts_with("Missing entry point"))
-      line = "the shader has no function 'main'";
-    else if (line.starts_with("Recursion detected"))
-      line = "GLSL does not allow recursion:";
-    if (line.starts_with("'' :"))
-      line.remove_prefix(line.find_first_not_of("' :"));
-    text +=
-        withSourceNames(fmt::format("{}: {}: {}\n", place, isError ? "error" : "warning", line));
-  }
-
-  void addStrayCharacter(std::string_view place, unsigned line) {
-    if (std::exchange(strayPlace, place) == place)
-      return;
-    const std::string file(place.substr(0, place.rfind(':')));
-    const std::string code = textsOfFiles.contains(file) ? std::string(textsOfFiles[file])
-                                                         : tryReadFile(file).value_or("");
-    text += fmt::format("{}: error: {} is not ASCII, and may stand only in a comment\n", place,
-                        nameOfStrayCharacter(code, line));
-  }
-
-  std::string text;
-  std::map<shader::Stage, std::string> filesOfStages;   ///< For the linker's, which name none.
-  std::map<std::string, std::string_view> textsOfFiles; ///< But for those that are included.
-  std::string strayPlace; ///< Of the last character that was not ASCII.
-  unsigned firstWrongLine = 0;
-  unsigned neededMinor = 0;
-  bool dropsInitializers = false;
 };
 
 /// The sources under one set of rules.
@@ -407,7 +290,7 @@ void heddleCompileGlsl(const std::vector<Source> &given, const Options &options,
   [[maybe_unused]] static const bool isReady = glslang::InitializeProcess();
   std::vector<Source> sources = given;
   for (Source &source : sources)
-    source.text = withoutMark(std::move(source.text), source.path);
+    source.text = checkedText(source.text, source.path);
 
   const auto asVulkan = attempt(sources, options, Rules::Vulkan, 0);
   if (asVulkan->isSound) {

@@ -1,4 +1,4 @@
 heddle_component(heddle-gen7-isa
   SOURCES Assembler.cpp Compaction.cpp Disassembler.cpp Encoding.cpp Instruction.cpp
-    MessageNames.cpp OperandParser.cpp Rules.cpp Scanner.cpp
+    InstructionParser.cpp MessageNames.cpp OperandParser.cpp Rules.cpp Scanner.cpp
   USES heddle-support)
