@@ -11,6 +11,9 @@ heddle_fuzz_target(fuzz-cc-command-line SOURCES ../fuzz/CcCommandLine.cpp USES h
   SEEDS ../fuzz/cc-command-line)
 heddle_fuzz_target(fuzz-cc-dialect SOURCES ../fuzz/CcDialect.cpp USES heddle-cc
   SEEDS ../fuzz/cc-dialect RUNS 5000)
+heddle_fuzz_target(fuzz-nvrtc-options
+  SOURCES ../fuzz/NvrtcOptions.cpp ${PROJECT_SOURCE_DIR}/src/api/nvrtc/Options.cpp USES heddle-cc
+  SEEDS ../fuzz/nvrtc-options RUNS 5000)
 heddle_fuzz_target(fuzz-object-files SOURCES ../fuzz/ObjectFiles.cpp USES heddle-cc
   SEEDS ../fuzz/object-files)
 heddle_fuzz_target(fuzz-suppressions SOURCES ../fuzz/Suppressions.cpp USES heddle-check-reports
