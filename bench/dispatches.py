@@ -5,9 +5,10 @@ from __future__ import annotations
 import math
 import re
 from array import array
+from pathlib import Path
 
 from duel import duel, lavapipe_for
-from programs import HERE, RunError, Setup, output_of
+from programs import HERE, Programs, RunError, Setup, output_of
 from report import Report, SceneResult, cells, print_summary, summarise
 
 # Drivers round and fuse differently, and a fractal's edge shows that.
@@ -26,20 +27,27 @@ def share_differing(ours: bytes, theirs: bytes) -> float:
     ) / len(pairs)
 
 
+def build_dispatcher(programs: Programs) -> Path:
+    sources = HERE / "dispatches/Main.cpp", HERE / "scenes/Gpu.cpp"
+    return programs.build("dispatches", *sources, "-lvulkan")
+
+
+def compile_shader(programs: Programs, shader: Path) -> tuple[Path, list[str]]:
+    """Its SPIR-V, and its second line's numbers: the groups, the push constant and the buffers."""
+    code = programs.folder / f"{shader.stem}.spv"
+    output_of([programs.heddle, "compile", shader, "-o", code], {})
+    return code, re.findall(r"\d+", shader.read_text().splitlines()[1])
+
+
 def measure(report: Report, setup: Setup) -> None:
     if not (lavapipe := lavapipe_for(report, "The compute shaders")):
         return
-    programs = setup.programs
-    sources = HERE / "dispatches/Main.cpp", HERE / "scenes/Gpu.cpp"
-    program = programs.build("dispatches", *sources, "-lvulkan")
+    program = build_dispatcher(setup.programs)
 
     columns = cells("{}", "access", "Heddle ms", "peer ms", "ratio", "Heddle MiB", "peer MiB")
     print(f"\nCompute shaders beside lavapipe {lavapipe.version}\n{'':17}{columns}")
     for shader in sorted(HERE.glob("dispatches/*.comp")):
-        code = programs.folder / f"{shader.stem}.spv"
-        output_of([programs.heddle, "compile", shader, "-o", code], {})
-        # The second line gives the groups, the push constant and the buffers.
-        numbers = re.findall(r"\d+", shader.read_text().splitlines()[1])
+        code, numbers = compile_shader(setup.programs, shader)
         for access in ("plain", "robust"):
             ours, theirs = duel(setup, lavapipe, [program, code], [access, *numbers])
             (seconds, mib, result), (peer_seconds, peer_mib, expected) = ours, theirs

@@ -29,22 +29,24 @@ def lavapipe_for(report: Report, subject: str) -> Peer | None:
     return lavapipe
 
 
+def run_on(
+    device: str, environment: Mapping[str, str], start: Sequence[Path | str], rest: Sequence[str]
+) -> Outcome:
+    """One run, with an empty cache. A file for its result goes between `start` and `rest`."""
+    with empty_cache(environment) as settings, tempfile.NamedTemporaryFile() as result:
+        seconds, kib, found = output_of([*start, result.name, *rest], settings).split(maxsplit=2)
+        if device not in found:
+            message = f"{start[-1]} ran on {found.strip()}, not on {device}"
+            raise RunError(message)
+        return Outcome(float(seconds), int(kib) / 1024, result.read())
+
+
 def duel(
     setup: Setup, lavapipe: Peer, start: Sequence[Path | str], rest: Sequence[str] = ()
 ) -> tuple[Outcome, Outcome]:
-    """The best of each. A file for the program's result goes between `start` and `rest`."""
-
-    def run(prefix: Sequence[Path | str], environment: Mapping[str, str], device: str) -> Outcome:
-        with empty_cache(environment) as settings, tempfile.NamedTemporaryFile() as result:
-            command = [*prefix, *start, result.name, *rest]
-            seconds, kib, found = output_of(command, settings).split(maxsplit=2)
-            if not found.startswith(device):
-                message = f"{start[0]} ran on {found.strip()}, not on {device}"
-                raise RunError(message)
-            return Outcome(float(seconds), int(kib) / 1024, result.read())
-
+    """The best of each. `start` and `rest` are as for run_on."""
     ours, theirs = [], []
     for _ in range(setup.rounds):
-        ours.append(run([setup.programs.heddle, "run"], setup.heddle, "Heddle"))
-        theirs.append(run([], lavapipe.environment, "llvmpipe"))
+        ours.append(run_on("Heddle", setup.heddle, [setup.programs.heddle, "run", *start], rest))
+        theirs.append(run_on("llvmpipe", lavapipe.environment, start, rest))
     return min(ours), min(theirs)

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-import tempfile
-from collections.abc import Mapping
 from pathlib import Path
 
-from dispatches import MOST_DIFFERING, share_differing
-from programs import HERE, RunError, Setup, empty_cache, output_of
+from dispatches import MOST_DIFFERING, build_dispatcher, compile_shader, share_differing
+from duel import run_on
+from programs import HERE, RunError, Setup
 from report import Report, SceneResult, cells, print_summary, summarise
 
 SHADERS = ("matmul", "naive-matmul", "reduce")
@@ -21,23 +20,9 @@ def for_opengl(source: str) -> str:
     return re.sub(r"layout\(push_constant\) uniform \w+ \{(.*)\};", r"uniform\1", source)
 
 
-def run(
-    start: list[Path | str], rest: list[str], environment: Mapping[str, str], device: str
-) -> tuple[float, float, bytes]:
-    """A dispatch's seconds, its memory in MiB, and the result."""
-    with empty_cache(environment) as settings, tempfile.NamedTemporaryFile() as result:
-        seconds, kib, found = output_of([*start, result.name, *rest], settings).split(" ", 2)
-        if device not in found:
-            message = f"{start[-1]} was run by {found.strip()}, not by {device}"
-            raise RunError(message)
-        return float(seconds), int(kib) / 1024, result.read()
-
-
 def measure(report: Report, setup: Setup) -> None:
     programs = setup.programs
-    sources = HERE / "dispatches/Main.cpp", HERE / "scenes/Gpu.cpp"
-    vulkan: list[Path | str] = [programs.heddle, "run"]
-    vulkan.append(programs.build("dispatches", *sources, "-lvulkan"))
+    vulkan: list[Path | str] = [programs.heddle, "run", build_dispatcher(programs)]
     opengl: list[Path | str] = [programs.heddle, "run", "--gpu", "hd4000"]
     opengl.append(programs.build("hd4000", HERE / "hd4000/Main.cpp", "-lEGL", "-lOpenGL"))
 
@@ -45,14 +30,13 @@ def measure(report: Report, setup: Setup) -> None:
     print(f"\nCompute shaders through crocus, beside Heddle's own engine\n{'':17}{columns}")
     for name in SHADERS:
         shader = HERE / f"dispatches/{name}.comp"
-        code, text = programs.folder / f"{name}.spv", programs.folder / f"{name}.comp"
-        output_of([programs.heddle, "compile", shader, "-o", code], {})
+        code, numbers = compile_shader(programs, shader)
+        text = programs.folder / shader.name
         text.write_text(for_opengl(shader.read_text()))
-        numbers = re.findall(r"\d+", shader.read_text().splitlines()[1])
         ours, own = [], []
         for _ in range(setup.rounds):
-            ours.append(run([*opengl, text], numbers, setup.heddle | OPENGL, "HD Graphics 4000"))
-            own.append(run([*vulkan, code], ["plain", *numbers], setup.heddle, "Heddle"))
+            ours.append(run_on("HD Graphics 4000", setup.heddle | OPENGL, [*opengl, text], numbers))
+            own.append(run_on("Heddle", setup.heddle, [*vulkan, code], ["plain", *numbers]))
         (seconds, mib, result), (own_seconds, own_mib, expected) = min(ours), min(own)
         if not any(result) or share_differing(result, expected) > MOST_DIFFERING:
             message = f"the HD 4000's result of {name} differs from Vulkan's"

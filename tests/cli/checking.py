@@ -1,6 +1,5 @@
 """What the tests of heddle check share."""
 
-import json
 from typing import Any
 
 from workspace import HEDDLE, Workspace
@@ -17,10 +16,6 @@ def lines_of(report: Json) -> list[int]:
 
 
 class Checking(Workspace):
-    def read_json(self, name: str = "report.json") -> Json:
-        document: Json = json.loads((self.folder / name).read_bytes())
-        return document
-
     def check(self, *arguments: str, status: int = 1) -> Json:
         """Returns the JSON report, and keeps the terminal's in `shown`."""
         (self.folder / "report.json").unlink(missing_ok=True)

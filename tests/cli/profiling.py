@@ -1,6 +1,5 @@
 """What the tests of heddle profile share."""
 
-import json
 import subprocess
 import tempfile
 from pathlib import Path
@@ -41,10 +40,6 @@ class Profiling(Workspace):
         super().setUp()
         self.environment["HEDDLE_CACHE_DIR"] = str(self.common / "cache")
         (self.folder / "app").symlink_to(self.common / "app")
-
-    def read_json(self, name: str) -> Json:
-        document: Json = json.loads((self.folder / name).read_bytes())
-        return document
 
     def profile(self, *arguments: str | Path, status: int = 0) -> Json:
         """Returns the JSON report. It keeps the terminal's in `shown`, and the program's output."""

@@ -1,6 +1,5 @@
 """Brook through the commands: builds of several files, the tools, and files as users save them."""
 
-import json
 import unittest
 
 from workspace import CUDA_HOME, HEDDLE, Workspace
@@ -139,7 +138,7 @@ class Tools(Workspace):
     def test_check_names_the_stream_and_the_lines(self) -> None:
         self.write("a.br", PROGRAM.replace("streamRead(values, data);", ""))
         self.call(HEDDLE, "check", "--json", "found.json", "a.br", status=1)
-        finding = json.loads((self.folder / "found.json").read_text())["findings"][0]
+        finding = self.read_json("found.json")["findings"][0]
         self.assertEqual(
             (finding["kind"], finding["kernel"], finding["object"]),
             ("uninitialized", "scale", "values"),
@@ -153,9 +152,7 @@ class Tools(Workspace):
     def test_profile_counts_at_the_kernels_lines(self) -> None:
         self.write("a.br", PROGRAM)
         self.assertEqual(self.call(HEDDLE, "profile", "--json", "p.json", "a.br").stdout, "20\n")
-        kernels = {
-            k["name"]: k for k in json.loads((self.folder / "p.json").read_text())["kernels"]
-        }
+        kernels = {k["name"]: k for k in self.read_json("p.json")["kernels"]}
         self.assertEqual(kernels.keys(), {"scale", "sum"})
         self.assertEqual(kernels["scale"]["counters"]["global_load_requests"], 1)
         places = {(line["file"].split("/")[-1], line["line"]) for line in kernels["scale"]["lines"]}

@@ -165,7 +165,7 @@ class Models(Workspace):
 
         def registers(*options: str) -> list[int]:
             self.call(HEDDLE, "profile", "--json", "a.json", *options, "a.cu")
-            kernels = json.loads((self.folder / "a.json").read_text())["kernels"]
+            kernels = self.read_json("a.json")["kernels"]
             return sorted(kernel["modelled"]["shapes"][0]["registers"] for kernel in kernels)
 
         bounded, free = registers()

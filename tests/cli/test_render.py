@@ -1,6 +1,5 @@
 """heddle render. Pixels are compared with values worked out from the conventions."""
 
-import json
 import struct
 import unittest
 import zlib
@@ -314,9 +313,9 @@ class Render(Workspace):
     def test_the_tools_see_it(self) -> None:
         arguments = self.write("e.fx", EFFECT), "--mesh=quad", "--size=16x8", "-o", "out.png"
         self.call(HEDDLE, "check", "--json", "found.json", HEDDLE, "render", *arguments)
-        self.assertEqual(json.loads((self.folder / "found.json").read_text())["findings"], [])
+        self.assertEqual(self.read_json("found.json")["findings"], [])
         self.call(HEDDLE, "profile", "--json", "counts.json", HEDDLE, "render", *arguments)
-        (draw,) = json.loads((self.folder / "counts.json").read_text())["draws"]
+        (draw,) = self.read_json("counts.json")["draws"]
         self.assertEqual(draw["counters"]["fragments"], 16 * 8)
 
     def test_the_example_draws_its_picture(self) -> None:

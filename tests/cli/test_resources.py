@@ -142,7 +142,7 @@ class Resources(Workspace):
             "-o",
             "o",
         )
-        [kernel] = json.loads((self.folder / "r").read_text())["kernels"]
+        [kernel] = self.read_json("r")["kernels"]
         for label, field in [
             ("code size, bytes", "code_bytes"),
             ("SIMD width", "simd_width"),

@@ -1,11 +1,13 @@
 """A scratch folder in which a test uses the heddle command as a user would."""
 
+import json
 import os
 import re
 import subprocess
 import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 BUILD = Path(os.environ["TEST_BUILD"])
 CHECKOUT = Path(__file__).resolve().parents[2]
@@ -61,6 +63,10 @@ class Workspace(unittest.TestCase):
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(contents.encode() if isinstance(contents, str) else contents)
         return file
+
+    def read_json(self, name: str = "report.json") -> dict[str, Any]:
+        document: dict[str, Any] = json.loads((self.folder / name).read_bytes())
+        return document
 
     def call(self, *command: str | Path, status: int = 0, stdin: str = "") -> Result:
         result = subprocess.run(
