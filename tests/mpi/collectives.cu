@@ -297,7 +297,7 @@ void badArguments() {
   refuses(ncclBcast(one, 1, ncclInt, ranks, rank.comm, nullptr), "there is no rank");
   refuses(ncclBcast(one, 1, ncclNumTypes, 0, rank.comm, nullptr), "no data type");
   refuses(ncclBcast(nullptr, 1, ncclInt, 0, rank.comm, nullptr), "is null");
-  refuses(ncclBcast(one, 2, ncclInt, 0, rank.comm, nullptr), "needs 8 bytes");
+  refuses(ncclBcast(one, 65, ncclInt, 0, rank.comm, nullptr), "needs 260 bytes");
   refuses(ncclBcast(one, SIZE_MAX, ncclInt, 0, rank.comm, nullptr), "too large");
   refuses(ncclBcast(one, 1, ncclInt, 0, nullptr, nullptr), "never made");
   refuses(ncclAllReduce(one, one, 1, ncclInt, ncclNumOps, rank.comm, nullptr), "no reduction");

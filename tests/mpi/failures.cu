@@ -56,6 +56,9 @@ int main(int, char **argv) {
   } else if (mishap == "send-first" || mishap == "length") {
     ncclSend(from, n - commits("length"), ncclInt, next, comm, stream);
     ncclRecv(to, n, ncclInt, previous, comm, stream);
+  } else if (mishap == "overrun") {
+    const DeviceBuffer<int> one(1);
+    ncclAllReduce(from, one, 2, ncclInt, ncclSum, comm, stream);
   } else if (mishap == "root") {
     ncclBcast(to, n, ncclInt, rank, comm, stream);
   } else if (commits("operation")) {

@@ -77,8 +77,8 @@ class Nccl(Jobs):
                     self.assertEqual([output for output, _ in endings], outputs, endings)
                     self.assertIn(words, endings[0][1])
 
-    def test_waiting_is_no_failure(self) -> None:
-        self.expect({mishap: ([WELL] * 3, "") for mishap in ("late", "send-first")})
+    def test_what_may_work_on_gpus_is_no_failure(self) -> None:
+        self.expect({mishap: ([WELL] * 3, "") for mishap in ("late", "send-first", "overrun")})
 
     def test_a_rank_that_goes_fails_the_others(self) -> None:
         others = [ABANDONED, ABANDONED, ""]
@@ -125,6 +125,8 @@ class Nccl(Jobs):
         endings = self.job("race", (str(HEDDLE), "check"))
         self.assertIn("no findings", endings[0][1])
         self.assertRegex(endings[2][1], r"ncclAllReduce writes .* the kernel 'store' .*\[race\]")
+        endings = self.job("overrun", (str(HEDDLE), "check"))
+        self.assertRegex(endings[0][1], r"ncclAllReduce writes 8 bytes .*\[out-of-bounds\]")
 
     def test_only_those_with_the_secret_are_heard(self) -> None:
         def call_without_it(unique_id: bytes) -> None:

@@ -23,6 +23,13 @@ ncclDataType_t checkedType(const ncclDataType_t &type) {
   return type;
 }
 
+/// On a GPU an overrun into this goes unnoticed, so working programs have them. The checker tells.
+std::size_t paddingOf(const device::Allocation &allocation) {
+  if (allocation.isVariable || allocation.kind == device::MemoryKind::Registered)
+    return 0;
+  return -allocation.size % device::Memory::alignment;
+}
+
 void requireBuffer(const cuda::Context &own, std::span<const std::byte> bytes, const char *role) {
   if (bytes.empty())
     return;
@@ -34,7 +41,7 @@ void requireBuffer(const cuda::Context &own, std::span<const std::byte> bytes, c
   const std::optional<cuda::Located> found = cuda::findMemory(bytes.data());
   const std::size_t room = found ? found->base + found->size - bytes.data() : 0;
   // Mappings may lie end to end.
-  if (found && (found->isMapped || bytes.size() <= room))
+  if (found && (found->isMapped || bytes.size() <= room + paddingOf(*found)))
     return;
   if (!found && !cuda::isReserved(bytes.data())) {
     if (!own.device.properties().reachesHostMemory)
