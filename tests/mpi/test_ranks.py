@@ -43,7 +43,9 @@ class Ranks(Jobs):
         halo = self.halo()
         runs = [self.mpirun(n, halo, way, *SMALL) for n in (1, 2, 4) for way in ("mpi", "nccl")]
         runs += [self.heddle(4, "check", halo, way, *SMALL) for way in ("mpi", "nccl")]
-        runs.append(self.call(*WITHIN_TIME, HEDDLE, "run", "mpirun", "-n", "3", halo, "mpi", *SMALL))
+        runs.append(
+            self.call(*WITHIN_TIME, HEDDLE, "run", "mpirun", "-n", "3", halo, "mpi", *SMALL)
+        )
         self.assertEqual(len({run.stdout.splitlines()[0] for run in runs}), 1)
 
     def test_ranks_compile_a_source_and_its_kernel_once(self) -> None:
@@ -73,7 +75,9 @@ class Ranks(Jobs):
 
     def workers(self, *launcher: str) -> list[int]:
         listed = self.call(*launcher, HEDDLE, "devices", "--json").stdout
-        return [int(count) for count in re.findall(r'(?s)"devices".*?"multiprocessors": (\d+)', listed)]
+        return [
+            int(count) for count in re.findall(r'(?s)"devices".*?"multiprocessors": (\d+)', listed)
+        ]
 
     def test_ranks_share_the_cores(self) -> None:
         (alone,) = self.workers()

@@ -11,7 +11,7 @@ using Table = cuda::library::Handles<Communicator, ncclInvalidArgument>;
 
 struct Newcomer {
   std::shared_ptr<Communicator> communicator;
-  ncclComm_t handle;
+  std::uintptr_t number;
   ncclComm_t *place; ///< Where the program has the handle; null once its call has returned.
 };
 
@@ -30,7 +30,7 @@ ncclResult_t endGroup(const char *name) {
   const Group ended = std::exchange(group, {});
   ncclResult_t result = ended.failure;
   bool isInProgress = false;
-  for (const auto &[communicator, handle, place] : ended.newcomers) {
+  for (const auto &[communicator, number, place] : ended.newcomers) {
     // The others may be waiting for the one that could not start.
     if (ended.failure != ncclSuccess)
       communicator->abort();
@@ -44,7 +44,7 @@ ncclResult_t endGroup(const char *name) {
     result = result != ncclSuccess ? result : communicator->state();
     if (place != nullptr) {
       *place = nullptr;
-      Table::remove(reinterpret_cast<std::uintptr_t>(handle));
+      Table::remove(number);
     }
   }
   if (result == ncclSuccess)
@@ -80,8 +80,9 @@ ncclResult_t groupedEntry(const char *name, const std::function<void()> &body) n
 void addToGroup(Request request) { group.requests.push_back(std::move(request)); }
 
 void addToGroup(std::shared_ptr<Communicator> communicator, ncclComm_t &handle) {
-  handle = reinterpret_cast<ncclComm_t>(Table::add(communicator));
-  group.newcomers.push_back({std::move(communicator), handle, &handle});
+  const std::uintptr_t number = Table::add(communicator);
+  handle = reinterpret_cast<ncclComm_t>(number);
+  group.newcomers.push_back({std::move(communicator), number, &handle});
 }
 
 std::shared_ptr<Communicator> communicatorOf(ncclComm_t handle) {

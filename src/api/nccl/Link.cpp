@@ -75,7 +75,8 @@ bool Link::write() {
     isWritable = count.has_value();
     const bool isMessage = frame.header.kind == Header::Kind::Message;
     hasMoved |= isMessage && count.value_or(0) != 0;
-    if ((frame.done += count.value_or(0)) < sizeof(Header) + frame.bytes.size())
+    frame.done += count.value_or(0);
+    if (frame.done < sizeof(Header) + frame.bytes.size())
       break;
     unsent.at(channelOf(frame.header.shape)) -= isMessage ? 1 : 0;
     outgoing.pop_front();

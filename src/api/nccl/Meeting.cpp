@@ -127,6 +127,7 @@ bool Host::hasSpoken(const Listener::Guest &guest) {
 
 void Host::awaitAllDone() {
   std::vector<pollfd> sockets;
+  sockets.reserve(guests.size());
   for (const Listener::Guest &guest : guests)
     sockets.push_back({guest.socket.descriptor(), POLLIN, 0});
   for (std::size_t done = 0; done < guests.size();) {

@@ -41,9 +41,8 @@ std::string Mesh::awaited() const {
 void Mesh::requireNoDeadlock() {
   if (std::ranges::any_of(links, &Link::isSending))
     return;
-  std::vector<Standing> own;
-  for (const Link &link : links)
-    own.push_back(link.standing());
+  std::vector<Standing> own(links.size());
+  std::ranges::transform(links, own.begin(), &Link::standing);
   if (std::exchange(reported, own) != own)
     for (Link &link : links)
       link.reportStall(own);

@@ -204,7 +204,8 @@ std::optional<Listener::Guest> Listener::tryAccept() {
     const auto guest = next++;
     const std::optional count =
         receiveSome(guest->socket, bytesOf(guest->greeting).subspan(guest->bytesRead));
-    if (count && (guest->bytesRead += *count) < sizeof(Greeting))
+    guest->bytesRead += count.value_or(0);
+    if (count && guest->bytesRead < sizeof(Greeting))
       continue;
     Guest heard = std::move(*guest);
     strangers.erase(guest);
