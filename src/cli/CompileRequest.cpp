@@ -4,12 +4,12 @@
 
 #include "frontend/glsl/Glsl.h"
 #include "module/SpirVFeatures.h"
+#include "support/Characters.h"
 #include "support/UsageError.h"
 
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cctype>
 #include <filesystem>
 #include <ranges>
 #include <span>
@@ -101,9 +101,7 @@ constexpr std::string_view targetNames[] = {"host", "spirv", "ptx", "header", "g
 }
 
 const LanguageRow &languageOf(const std::string &input, const std::optional<std::string> &given) {
-  std::string name = given ? *given : fs::path(input).extension().string().erase(0, 1);
-  for (char &letter : name)
-    letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  std::string name = lowerCase(given ? *given : fs::path(input).extension().string().erase(0, 1));
   // BrookGPU's names for sources and headers that need the preprocessor.
   if (name == "bri" || name == "brh" || name == "brhi")
     name = "br";

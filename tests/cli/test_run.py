@@ -62,6 +62,12 @@ class Run(Workspace):
         self.write("a.cu", 'extern "C" int cuNo(); int cuOwn(); int main() { cuNo(); cuOwn(); }')
         self.assertNotIn("link with", self.failure(1, "run", "-lcuda", "a.cu"))
 
+    def test_an_extension_may_be_in_capitals(self) -> None:
+        self.write("OLD.BR", "int main() { return 3; }")
+        self.call(HEDDLE, "run", "OLD.BR", status=3)
+        self.write("OLD.CL", "kernel void k() {}")
+        self.output(HEDDLE, "compile", "OLD.CL")
+
     def test_a_newcomers_mistakes_get_their_cures(self) -> None:
         for name in ("k.cu", "k.cpp", "k.cl", "k.fx", "k.py"):
             self.write(name, "__global__ void k() {}")
