@@ -22,7 +22,8 @@ std::vector<Device *> makeCpuDevices(Api api) {
   settings.threads = properties.workers;
   std::vector<Device *> made;
   for (cpu::CpuDevice *peer = nullptr; made.size() < count;) {
-    peer = new cpu::CpuDevice(settings, properties, cpu::makeCachingLoader(settings), peer);
+    peer = new cpu::CpuDevice(settings, properties,
+                              peer == nullptr ? cpu::makeCachingLoader(settings) : nullptr, peer);
     on_exit([](int, void *device) { static_cast<cpu::CpuDevice *>(device)->settle(); }, peer);
     made.push_back(peer);
   }

@@ -69,10 +69,33 @@ void aLibraryServesEveryDevice() {
   CHECK_CU(cuLibraryUnload(library));
 }
 
+void unloadingWaitsForBorrowersOfManagedVariables() {
+  std::string code = adderPtx;
+  code.insert(code.find(".align"), ".attribute(.managed) ");
+  use(0);
+  CUlibrary library = nullptr;
+  CUkernel kernel = nullptr;
+  int *scale = nullptr;
+  CHECK_CU(cuLibraryLoadData(&library, code.c_str(), nullptr, nullptr, 0, nullptr, nullptr, 0));
+  CHECK_CU(cuLibraryGetKernel(&kernel, library, "add"));
+  CHECK_CU(cuLibraryGetManaged(reinterpret_cast<CUdeviceptr *>(&scale), nullptr, library, "scale"));
+  *scale = 6;
+  use(1);
+  const CUdeviceptr sum = zero();
+  Gate gate(nullptr);
+  CHECK_CU(add(reinterpret_cast<CUfunction>(kernel), sum));
+  std::thread opener = openLater(gate);
+  CHECK_CU(cuLibraryUnload(library));
+  CHECK_CUDA(cudaStreamQuery(nullptr));
+  CHECK_EQ(valueAt<int>(sum), 6);
+  opener.join();
+}
+
 } // namespace
 
 int main() {
   CHECK_CU(cuInit(0));
   contextsArePeers();
   aLibraryServesEveryDevice();
+  unloadingWaitsForBorrowersOfManagedVariables();
 }

@@ -37,11 +37,15 @@ void theListChoosesAndOrders() {
 
 void aFaultStopsOneDevice() {
   int *const near = numberOn(0, 1);
+  int *block = nullptr, *pinned = nullptr;
+  CHECK_CUDA(cudaMallocAsync(&block, sizeof *block, nullptr));
   use(1);
+  CHECK_CUDA(cudaMallocHost(&pinned, sizeof *pinned));
   const cudaStream_t stream = makeStream();
   const cudaEvent_t after = [&] {
     const Gate gate(stream);
     append<<<1, 1, 0, stream>>>(nullptr, 1);
+    CHECK_CUDA(cudaFreeAsync(block, stream));
     return mark(stream);
   }();
   use(0);
@@ -50,12 +54,36 @@ void aFaultStopsOneDevice() {
   CHECK_FAILS(cudaErrorIllegalAddress, cudaStreamSynchronize(stream));
   CHECK_KERNELS();
   CHECK_EQ(valueOf(near), 12);
+  CHECK_CUDA(cudaMallocAsync(&block, sizeof *block, nullptr));
+  CHECK_CUDA(cudaFreeHost(pinned));
 
   use(1);
   CHECK_EQ(cudaDeviceSynchronize(), cudaErrorIllegalAddress);
   CHECK_CUDA(cudaDeviceReset());
   CHECK_EQ(valueOf(numberOn(1, 4)), 4);
   CHECK_EQ(valueOf(near), 12);
+}
+
+void aGraphStopsAtAnotherDevicesFault() {
+  use(1);
+  const cudaStream_t there = makeStream(cudaStreamNonBlocking);
+  use(0);
+  const cudaStream_t here = makeStream(cudaStreamNonBlocking);
+  static std::atomic<bool> hasGoneOn;
+  const cudaGraphExec_t graph = graphOf(here, [&] {
+    CHECK_CUDA(cudaStreamWaitEvent(there, mark(here)));
+    use(1);
+    append<<<1, 1, 0, there>>>(nullptr, 1);
+    CHECK_CUDA(cudaStreamWaitEvent(here, mark(there)));
+    use(0);
+    CHECK_CUDA(cudaLaunchHostFunc(here, [](void *) { hasGoneOn = true; }, nullptr));
+  });
+  {
+    const Gate gate(here);
+    CHECK_CUDA(cudaGraphLaunch(graph, here));
+  }
+  CHECK_EQ(cudaStreamSynchronize(here), cudaErrorIllegalAddress);
+  CHECK(!hasGoneOn);
 }
 
 void aForkedChildHasNoDevice() {
@@ -67,5 +95,6 @@ void aForkedChildHasNoDevice() {
 int main() {
   theListChoosesAndOrders();
   aFaultStopsOneDevice();
+  aGraphStopsAtAnotherDevicesFault();
   aForkedChildHasNoDevice();
 }

@@ -13,14 +13,6 @@ __global__ void takeTurns(volatile int *turn, int own, int rounds) {
   }
 }
 
-/// Opens the gate after a while, for a call that is to wait for it.
-std::thread openLater(Gate &gate) {
-  return std::thread([&] {
-    linger();
-    gate.open();
-  });
-}
-
 void aDeviceWaitsOnlyForItself() {
   int *const near = numberOn(0);
   use(1);
@@ -100,6 +92,56 @@ void aFreeWaitsForCopiesElsewhere() {
   opener.join();
 }
 
+void aFreeWaitsForAGraphsCopies() {
+  int *const from = numberOn(1, 9);
+  int *const to = numberOn(0);
+  const cudaStream_t stream = makeStream(cudaStreamNonBlocking);
+  const cudaGraphExec_t graph = graphOf(stream, [&] {
+    CHECK_CUDA(cudaMemcpyAsync(to, from, sizeof *to, cudaMemcpyDefault, stream));
+  });
+  Gate gate(stream);
+  CHECK_CUDA(cudaGraphLaunch(graph, stream));
+  std::thread opener = openLater(gate);
+  CHECK_CUDA(cudaFree(from));
+  CHECK_CUDA(cudaStreamQuery(stream));
+  opener.join();
+}
+
+void aResetWaitsForUsersOfItsPinnedMemory() {
+  use(2);
+  int *pinned = nullptr;
+  CHECK_CUDA(cudaMallocHost(&pinned, 8 << 20));
+  use(1);
+  Gate gate(nullptr);
+  append<<<1, 1>>>(pinned, 1);
+  const cudaEvent_t used = mark(nullptr);
+  std::thread opener = openLater(gate);
+  use(2);
+  CHECK_CUDA(cudaDeviceReset());
+  CHECK_CUDA(cudaEventQuery(used));
+  opener.join();
+}
+
+void aPlainCopyPassesOtherStreams() {
+  int *const from = numberOn(0, 4);
+  int *const to = numberOn(1);
+  const Gate gate(makeStream(cudaStreamNonBlocking));
+  CHECK_CUDA(cudaMemcpy(to, from, sizeof *to, cudaMemcpyDefault));
+  CHECK_EQ(valueOf(to), 4);
+}
+
+void manyStreamsWaitForOneWord() {
+  const auto word = reinterpret_cast<CUdeviceptr>(numberOn(0));
+  for (int count = 0; count < 70; ++count)
+    CHECK_CU(cuStreamWaitValue32(makeStream(cudaStreamNonBlocking), word, 1, 0));
+  const auto release = [](void *flag) { *static_cast<std::atomic<bool> *>(flag) = true; };
+  std::atomic<bool> wasCalled{false};
+  CHECK_CUDA(cudaLaunchHostFunc(nullptr, release, &wasCalled));
+  CHECK_CU(cuStreamWriteValue32(nullptr, word, 1, 0));
+  CHECK_KERNELS();
+  CHECK(wasCalled);
+}
+
 void kernelsOfTwoDevicesWaitForEachOther() {
   constexpr int rounds = 20;
   int *const turn = numberOn(0);
@@ -118,22 +160,19 @@ void aGraphSpansDevices() {
   int *const near = numberOn(0, 1);
   const cudaStream_t here = makeStream(cudaStreamNonBlocking);
 
-  CHECK_CUDA(cudaStreamBeginCapture(here, cudaStreamCaptureModeGlobal));
-  append<<<1, 1, 0, here>>>(near, 2);
-  CHECK_CUDA(cudaStreamWaitEvent(there, mark(here)));
-  use(1);
-  int *scratch = nullptr;
-  CHECK_CUDA(cudaMallocAsync(&scratch, sizeof *scratch, there));
-  CHECK_CUDA(cudaMemcpyAsync(scratch, near, sizeof *near, cudaMemcpyDefault, there));
-  append<<<1, 1, 0, there>>>(scratch, 3);
-  CHECK_CUDA(cudaMemcpyAsync(far, scratch, sizeof *far, cudaMemcpyDefault, there));
-  CHECK_CUDA(cudaFreeAsync(scratch, there));
-  CHECK_CUDA(cudaStreamWaitEvent(here, mark(there)));
-  use(0);
-  cudaGraph_t graph = nullptr;
-  cudaGraphExec_t executable = nullptr;
-  CHECK_CUDA(cudaStreamEndCapture(here, &graph));
-  CHECK_CUDA(cudaGraphInstantiate(&executable, graph, 0));
+  const cudaGraphExec_t executable = graphOf(here, [&] {
+    append<<<1, 1, 0, here>>>(near, 2);
+    CHECK_CUDA(cudaStreamWaitEvent(there, mark(here)));
+    use(1);
+    int *scratch = nullptr;
+    CHECK_CUDA(cudaMallocAsync(&scratch, sizeof *scratch, there));
+    CHECK_CUDA(cudaMemcpyAsync(scratch, near, sizeof *near, cudaMemcpyDefault, there));
+    append<<<1, 1, 0, there>>>(scratch, 3);
+    CHECK_CUDA(cudaMemcpyAsync(far, scratch, sizeof *far, cudaMemcpyDefault, there));
+    CHECK_CUDA(cudaFreeAsync(scratch, there));
+    CHECK_CUDA(cudaStreamWaitEvent(here, mark(there)));
+    use(0);
+  });
 
   CHECK_CUDA(cudaGraphLaunch(executable, here));
   CHECK_CUDA(cudaStreamSynchronize(here));
@@ -171,6 +210,10 @@ int main() {
   aPeerCopyFollowsBothDevices();
   legacyStreamsTakeTurnsOverACopy();
   aFreeWaitsForCopiesElsewhere();
+  aFreeWaitsForAGraphsCopies();
+  aResetWaitsForUsersOfItsPinnedMemory();
+  aPlainCopyPassesOtherStreams();
+  manyStreamsWaitForOneWord();
   kernelsOfTwoDevicesWaitForEachOther();
   aGraphSpansDevices();
   aThreadForEachDevice();

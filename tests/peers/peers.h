@@ -32,6 +32,25 @@ inline int homeOf(const void *pointer) {
   return attributes.device;
 }
 
+/// Opens the gate after a while, for a call that is to wait for it.
+inline std::thread openLater(Gate &gate) {
+  return std::thread([&] {
+    linger();
+    gate.open();
+  });
+}
+
+template <typename Body>
+cudaGraphExec_t graphOf(cudaStream_t stream, const Body &body) {
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t executable = nullptr;
+  CHECK_CUDA(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+  body();
+  CHECK_CUDA(cudaStreamEndCapture(stream, &graph));
+  CHECK_CUDA(cudaGraphInstantiate(&executable, graph, 0));
+  return executable;
+}
+
 inline size_t freeBytesOn(int device) {
   use(device);
   size_t bytes = 0, total = 0;

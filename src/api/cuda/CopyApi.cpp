@@ -21,7 +21,8 @@ CUresult copyPeer(CUdeviceptr dst, CUcontext dstContext, CUdeviceptr src, CUcont
   return driver::inStream(handle, [&](Stream &stream) {
     static_cast<void>(Context::find(dstContext));
     static_cast<void>(Context::find(srcContext));
-    copy(stream, linear(pointerOf(dst), pointerOf(src), bytes), cudaMemcpyDeviceToDevice, call);
+    copyBetweenPeers(stream, linear(pointerOf(dst), pointerOf(src), bytes),
+                     cudaMemcpyDeviceToDevice, call);
   });
 }
 
@@ -29,7 +30,8 @@ template <typename Parameters>
 CUresult copyBox(const Parameters *parameters, CUstream handle, Call call) {
   return driver::inStream(handle, [&](Stream &stream) {
     const CUDA_MEMCPY3D given = driver::asCopy3D(required(parameters));
-    copy(stream, driver::boxOf(given), driver::kindOf(given), call);
+    const auto perform = std::is_same_v<Parameters, CUDA_MEMCPY3D_PEER> ? copyBetweenPeers : copy;
+    perform(stream, driver::boxOf(given), driver::kindOf(given), call);
   });
 }
 

@@ -1,6 +1,7 @@
 #include "api/cudacore/Allocation.h"
 
 #include "api/cudacore/Capture.h"
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Imports.h"
 #include "api/cudacore/Limits.h"
 #include "api/cudacore/Peers.h"
@@ -52,7 +53,8 @@ void withMemory(Context &context, const std::function<void()> &attempt) {
 
 namespace {
 
-void releaseOrRefuse(void *base, std::initializer_list<MemoryKind> kinds, Stream *stream) {
+void releaseOrRefuse(const Context &caller, void *base, std::initializer_list<MemoryKind> kinds,
+                     Stream *stream) {
   const std::optional<Located> allocation = findMemory(base);
   if (!allocation)
     throw Refusal{cudaErrorInvalidValue};
@@ -68,7 +70,8 @@ void releaseOrRefuse(void *base, std::initializer_list<MemoryKind> kinds, Stream
       witness->freeIn(stream != nullptr ? &stream->next() : nullptr, base);
   };
   const auto awaitUsers = [&](DeviceSet granted) {
-    context.device.finish();
+    drain(context.device);
+    caller.requireUsable();
     awaitVisitors(context, allocation->kind != MemoryKind::Device ? everyDevice : granted);
   };
   const auto complete = [&](const auto &function) {
@@ -101,20 +104,11 @@ void releaseOrRefuse(void *base, std::initializer_list<MemoryKind> kinds, Stream
 void release(Context &context, void *base, std::initializer_list<MemoryKind> kinds,
              Stream *stream) {
   try {
-    releaseOrRefuse(base, kinds, stream);
+    releaseOrRefuse(context, base, kinds, stream);
   } catch (const Refusal &) {
     if (device::Witness *witness = context.device.witness())
       witness->refuseFree(base);
     throw;
-  }
-}
-
-void drain(device::Device &device) {
-  try {
-    device.finish();
-  } catch (const device::Failure &failure) {
-    if (!device::isFault(failure.status()))
-      throw;
   }
 }
 

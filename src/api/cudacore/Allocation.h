@@ -22,7 +22,4 @@ void withMemory(Context &context, const std::function<void()> &attempt);
 void release(Context &context, void *base, std::initializer_list<device::MemoryKind> kinds,
              Stream *stream);
 
-/// Waits until no command is left, even if the device has a fault.
-void drain(device::Device &device);
-
 } // namespace heddle::cuda

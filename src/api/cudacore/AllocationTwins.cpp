@@ -2,6 +2,7 @@
 
 #include "api/cudacore/Allocation.h"
 #include "api/cudacore/Context.h"
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Limits.h"
 #include "api/cudacore/Peers.h"
 #include "api/cudacore/Pools.h"
@@ -87,7 +88,8 @@ cudaError_t twin::cudaHostUnregister(void *ptr) {
     require(ptr != nullptr);
     const auto range = findMemory(ptr);
     Context &home = range ? *range->home : context;
-    home.device.finish();
+    drain(home.device);
+    context.requireUsable();
     awaitVisitors(home, everyDevice);
     home.unregisterHost(ptr);
   });

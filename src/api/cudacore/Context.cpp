@@ -1,6 +1,6 @@
 #include "api/cudacore/Context.h"
 
-#include "api/cudacore/Allocation.h"
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Environment.h"
 #include "api/cudacore/GraphMemory.h"
 #include "api/cudacore/Imports.h"
@@ -9,6 +9,7 @@
 #include "device/DiscreteDevice.h"
 #include "support/Error.h"
 
+#include <algorithm>
 #include <bit>
 #include <cstdio>
 #include <utility>
@@ -186,8 +187,17 @@ bool Context::isAlone() const {
   return true;
 }
 
+bool Context::hasCommonMemory() const {
+  const std::scoped_lock lock(state.memoryMutex);
+  return std::ranges::any_of(state.origins, [&](const auto &origin) {
+    const auto allocation = device.memory().find(origin.first);
+    return allocation && allocation->kind != device::MemoryKind::Device;
+  });
+}
+
 void Context::end() {
-  awaitVisitors(*this);
+  if (all().size() > 1)
+    awaitVisitors(*this, hasCommonMemory() ? everyDevice : pools.users() | graphMemory.users());
   dropPeerAccess(*this);
   // Resetting the device is the only way to clear a fault, but it takes every context's memory.
   if (isAlone() && (isPrimary() || device.fault() != device::Status::Success)) {

@@ -132,6 +132,8 @@ private:
   Context(int ordinal, DeviceState &state, Context *primary);
 
   [[nodiscard]] bool isAlone() const;
+  /// Whether the device holds memory that every other can use.
+  [[nodiscard]] bool hasCommonMemory() const;
   /// Needs the device's lifeMutex.
   void end();
   void releaseOwnMemory();

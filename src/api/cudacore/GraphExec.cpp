@@ -1,6 +1,7 @@
 #include "api/cudacore/GraphExec.h"
 
 #include "api/cudacore/Allocation.h"
+#include "api/cudacore/Peers.h"
 
 #include <algorithm>
 
@@ -109,11 +110,14 @@ void GraphExec::launch(Stream &stream) {
     if (stream.context.ordinal == context.ordinal) {
       schedule.enqueue(queue);
     } else {
-      if (!ownQueue)
-        ownQueue = context.device.createQueue();
-      detour(queue, *ownQueue, [&](device::Queue &own) { schedule.enqueue(own); });
+      if (!homeward)
+        homeward.emplace(context.device);
+      homeward->take(queue, [&](device::Queue &own) { schedule.enqueue(own); });
     }
     lastEnd = queue.signal();
+    for (const Context *home : visited)
+      if (home != &stream.context.primary)
+        noteVisit(stream, *home);
   } catch (...) {
     endLaunch(nullptr);
     throw;
@@ -161,6 +165,7 @@ void GraphExec::setWork(cudaGraphNode_t node, Work work) {
     require(isLinear(old) ? isLinear(fill->extent)
                           : old.bytes == fill->extent.bytes && old.rows == fill->extent.rows);
   }
+  surveyMemory(work);
   step.work = std::move(work);
 }
 
@@ -177,6 +182,7 @@ void GraphExec::setEnabled(cudaGraphNode_t node, bool isEnabled) {
 void GraphExec::survey() {
   paths.clear();
   bufferChanges.clear();
+  visited.clear();
   conditions.clear();
   userObjects.clear();
   Path path;
@@ -188,6 +194,7 @@ void GraphExec::survey(const Schedule &part, Path &path) {
   for (path.push_back(0); path.back() < part.steps.size(); ++path.back()) {
     const Step &step = part.steps[path.back()];
     paths.emplace(step.node, path);
+    surveyMemory(step.work);
     if (const auto *allocation = std::get_if<AllocationWork>(&step.work))
       bufferChanges[&allocation->buffer->home].push_back({allocation->buffer, true});
     else if (const auto *free = std::get_if<FreeWork>(&step.work))
@@ -199,6 +206,24 @@ void GraphExec::survey(const Schedule &part, Path &path) {
     path.pop_back();
   }
   path.pop_back();
+}
+
+void GraphExec::surveyMemory(const Work &work) {
+  if (Context::all().size() == 1)
+    return;
+  const auto add = [&](const void *address) {
+    if (const std::optional<Located> allocation = findMemory(address))
+      visited.insert(allocation->home);
+  };
+  if (const auto *copy = std::get_if<CopyWork>(&work)) {
+    add(copy->copy.destination);
+    add(copy->copy.source);
+  } else if (const auto *fill = std::get_if<FillWork>(&work)) {
+    add(fill->destination);
+  } else if (const auto *memory = std::get_if<MemoryWork>(&work)) {
+    for (const MemoryOperation &operation : memory->operations)
+      add(operation.address);
+  }
 }
 
 Step &GraphExec::stepOf(cudaGraphNode_t node) {

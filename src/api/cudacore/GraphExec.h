@@ -4,6 +4,8 @@
 
 #include "api/cudacore/Schedule.h"
 
+#include <set>
+
 namespace heddle::cuda {
 
 class Stream;
@@ -48,6 +50,7 @@ private:
   // The caller of these holds the lock.
   void survey();
   void survey(const Schedule &part, Path &path);
+  void surveyMemory(const Work &work);
   /// The step, in a schedule that no launch in flight can see.
   [[nodiscard]] Schedule::Step &stepOf(cudaGraphNode_t node);
   /// Keeps what the last launch may use until it has ended.
@@ -56,13 +59,14 @@ private:
   std::mutex mutex;
   Schedule schedule;
   std::shared_ptr<device::Event> lastEnd;
-  std::shared_ptr<device::Queue> ownQueue; ///< For launches in other devices' streams.
+  std::optional<Detour> homeward; ///< For launches in other devices' streams.
   /// Its graph watches this, to know whether it has an executable.
   std::shared_ptr<const void> token = std::make_shared<char>();
 
   // What `survey` finds.
   std::unordered_map<cudaGraphNode_t, Path> paths;
   std::map<GraphMemory *, std::vector<BufferChange>> bufferChanges;
+  std::set<const Context *> visited; ///< The devices whose memory it copies, fills or waits on.
   std::vector<std::shared_ptr<Condition>> conditions;
   std::vector<std::shared_ptr<UserObject>> userObjects;
 };

@@ -1,5 +1,6 @@
 #include "api/cudacore/GraphMemory.h"
 
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Peers.h"
 
 #include <utility>
@@ -79,6 +80,14 @@ GraphMemory::Usage GraphMemory::usage() {
   return committed;
 }
 
+DeviceSet GraphMemory::users() {
+  const std::scoped_lock lock(mutex);
+  DeviceSet users = 0;
+  for (const auto &[base, buffer] : buffers)
+    users |= buffer->grant->devices;
+  return users;
+}
+
 void GraphMemory::resetPeak() {
   const std::scoped_lock lock(mutex);
   committed.peak = committed.current;
@@ -99,7 +108,7 @@ void GraphMemory::sweep(bool trims) {
     GraphBuffer &buffer = *item.second;
     const bool isOrphan = item.second.use_count() == 1;
     if ((!trims && !isOrphan) || buffer.isAllocated || buffer.isInLaunch ||
-        (buffer.lastUse && !buffer.lastUse->peekReached()))
+        (buffer.lastUse && !hasEnded(*buffer.lastUse)))
       return false;
     buffer.storage->discard();
     committed.current -= std::exchange(buffer.isCommitted, false) ? buffer.size() : 0;

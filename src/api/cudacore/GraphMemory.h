@@ -62,6 +62,8 @@ public:
   /// Gives up the memory of the buffers that are neither allocated nor in use.
   void trim();
   [[nodiscard]] Usage usage();
+  /// The devices that have access to any buffer.
+  [[nodiscard]] device::DeviceSet users();
   void resetPeak();
   void clear();
 

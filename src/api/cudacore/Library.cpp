@@ -1,5 +1,6 @@
 #include "api/cudacore/Library.h"
 
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Twins.h"
 #include "support/File.h"
 
@@ -16,6 +17,10 @@ Library::Library(device::Device &device, std::string_view code, const JitOptions
 }
 
 Library::~Library() {
+  // Kernels in flight keep their module, but not the storage that it has borrowed.
+  for (const auto &[device, copy] : copies)
+    if (device != &home && hasManagedVariables(copy.module->description()))
+      entry([&] { drain(*device); });
   for (const auto &[device, copy] : copies)
     for (const auto &function : copy.functions)
       entry([&] { FunctionTable::instance().remove(function->handle()); });

@@ -42,7 +42,7 @@ private:
 
   const Scope scope;
   std::mutex mutex;
-  std::map<const device::Device *, Copy> copies;
+  std::map<device::Device *, Copy> copies;
 };
 
 using LibraryTable = HandleTable<cudaLibrary_t, Library>;

@@ -1,6 +1,6 @@
 #include "api/cudacore/Mappings.h"
 
-#include "api/cudacore/Allocation.h"
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Peers.h"
 
 #include <algorithm>

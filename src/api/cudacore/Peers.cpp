@@ -1,6 +1,6 @@
 #include "api/cudacore/Peers.h"
 
-#include "api/cudacore/Allocation.h"
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/Mappings.h"
 
 #include <algorithm>
@@ -35,17 +35,6 @@ struct Relations {
   std::map<std::pair<int, std::uintptr_t>, std::shared_ptr<device::Event>> visits;
   std::size_t nextSweep = 0;
 };
-
-/// Another device's fault has ended its commands, and is not this call's error.
-bool hasEnded(const std::function<bool()> &test) {
-  try {
-    return test();
-  } catch (const device::Failure &failure) {
-    if (!device::isFault(failure.status()))
-      throw;
-    return true;
-  }
-}
 
 } // namespace
 
@@ -111,9 +100,7 @@ void noteVisit(Stream &stream, const Context &home) {
   Relations &relations = Relations::instance();
   const std::scoped_lock lock(relations.mutex);
   if (relations.visits.size() > relations.nextSweep) {
-    std::erase_if(relations.visits, [](const auto &visit) {
-      return hasEnded([&] { return visit.second->peekReached(); });
-    });
+    std::erase_if(relations.visits, [](const auto &visit) { return hasEnded(*visit.second); });
     relations.nextSweep = 2 * relations.visits.size();
   }
   relations.visits[{home.ordinal, stream.id}] = std::move(end);
@@ -133,10 +120,7 @@ void awaitVisitors(const Context &home, DeviceSet users) {
         ends.push_back(end);
   }
   for (const std::shared_ptr<device::Event> &end : ends)
-    hasEnded([&] {
-      end->wait();
-      return true;
-    });
+    despiteFault([&] { end->wait(); });
   for (Context *other : Context::all())
     if (other->ordinal != home.ordinal && (users & deviceBit(other->ordinal)) != 0)
       drain(other->device);

@@ -256,6 +256,13 @@ bool Pools::hasIdleBlocks() {
   });
 }
 
+DeviceSet Pools::users() {
+  DeviceSet users = 0;
+  for (const std::shared_ptr<Pool> &pool : everyPool())
+    users |= pool->grant->devices;
+  return users;
+}
+
 void Pools::trim() {
   for (const std::shared_ptr<Pool> &pool : everyPool())
     pool->trimTo(0);

@@ -4,6 +4,7 @@
 
 #pragma once
 
+#include "api/cudacore/Draining.h"
 #include "api/cudacore/HandleTable.h"
 #include "api/cudacore/Peers.h"
 #include "support/File.h"
@@ -62,7 +63,7 @@ private:
     std::uintptr_t stream = 0;
     std::shared_ptr<device::Event> freedAt{};
 
-    [[nodiscard]] bool isUnused() const { return !freedAt || freedAt->peekReached(); }
+    [[nodiscard]] bool isUnused() const { return !freedAt || hasEnded(*freedAt); }
   };
   using BySize = std::multimap<std::size_t, Block>;
 
@@ -116,6 +117,8 @@ public:
 
   void settle();
   [[nodiscard]] bool hasIdleBlocks();
+  /// The devices that have access to any of them.
+  [[nodiscard]] DeviceSet users();
   /// Releases every block that no command uses, whatever the thresholds.
   void trim();
   /// For when the device has been reset, and has released the blocks.

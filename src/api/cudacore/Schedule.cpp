@@ -56,6 +56,17 @@ std::size_t branchOf(const ConditionalWork &work, std::size_t bodyCount, bool ha
 
 } // namespace
 
+void Detour::take(device::Queue &queue, const std::function<void(device::Queue &)> &add) const {
+  own->waitFor(queue);
+  add(*own);
+  queue.waitFor(*own);
+  queue.repeat([device = device]() -> std::shared_ptr<device::Event> {
+    if (const device::Status fault = device->fault(); fault != device::Status::Success)
+      throw device::Failure(fault);
+    return nullptr;
+  });
+}
+
 Schedule::Schedule(device::Device &device, const Graph &graph, bool isInConditional)
     : device(&device) {
   for (const auto &[handle, condition] : graph.conditions)
@@ -79,7 +90,7 @@ Schedule::Schedule(device::Device &device, const Graph &graph, bool isInConditio
     Step &step = steps.emplace_back(node->handle(), node->work);
     if (place != nullptr && place != &device &&
         (type == cudaGraphNodeTypeKernel || type == memoryOperationsNodeType))
-      step.abroad = place->createQueue();
+      step.abroad.emplace(*place);
     for (const Dependency &dependency : node->dependencies)
       step.dependencies.push_back(places.at(dependency.node));
     for (const std::shared_ptr<Graph> &body : node->bodies)
@@ -144,7 +155,7 @@ void Schedule::enqueue(device::Queue &first) const {
     for (const std::uint32_t dependency : step.awaited)
       queue.waitFor(*ends[dependency]);
     if (step.isEnabled && step.abroad)
-      detour(queue, *step.abroad, [&](device::Queue &other) { enqueue(step, other); });
+      step.abroad->take(queue, [&](device::Queue &other) { enqueue(step, other); });
     else if (step.isEnabled)
       enqueue(step, queue);
     if (step.isAwaited)

@@ -13,12 +13,19 @@ struct Unschedulable {
   cudaGraphNode_t node = nullptr;
 };
 
-/// Has `add` put commands in `other`, in the place in `queue` that they would have had.
-void detour(device::Queue &queue, device::Queue &other, const auto &add) {
-  other.waitFor(queue);
-  add(other);
-  queue.waitFor(other);
-}
+/// A way for a graph to run commands on another device than its queue's.
+class Detour {
+public:
+  explicit Detour(device::Device &device) : device(&device), own(device.createQueue()) {}
+
+  /// Has `add` queue commands there, in the place in `queue` that they would have had. Their fault
+  /// becomes that of `queue` too, so that nothing goes on with their results.
+  void take(device::Queue &queue, const std::function<void(device::Queue &)> &add) const;
+
+private:
+  device::Device *device;
+  std::shared_ptr<device::Queue> own;
+};
 
 /// It holds copies, so it needs neither the graph nor the graph lock once it is made. Copies of a
 /// schedule share their queues, so only one of them runs at a time.
@@ -35,7 +42,7 @@ public:
     std::vector<std::uint32_t> dependencies{};
     bool isEnabled = true;
     /// Where it runs, if it runs code on another device than the schedule's.
-    std::shared_ptr<device::Queue> abroad{};
+    std::optional<Detour> abroad{};
 
     std::uint8_t lane = 0;
     bool isAwaited = false;

@@ -86,12 +86,14 @@ bool hostWaits(Place to, Place from, Call call) {
 /// A synchronous call within the device may return before its work is done. An idle GPU does it
 /// sooner than MPI can use the memory, and programs count on that, where a worker might not even
 /// have woken. So a job's rank waits for it. A tool is not told, and still sees the race.
-void outpaceMpi(device::Queue &queue, Call call, const auto &add) {
+void outpaceMpi(const Context &context, device::Queue &queue, Call call, const auto &add) {
   static const bool isInJob = Rank::fromEnvironment().count > 1;
   const bool waits = isInJob && call == Call::Synchronous && queue.peekIdle();
   add();
   if (!waits)
     return;
+  if (context.device.witness() == nullptr)
+    return queue.finish();
   for (const std::shared_ptr<device::Event> end = queue.signal(); !end->peekReached();)
     std::this_thread::yield();
 }
@@ -169,21 +171,26 @@ void copy(Stream &stream, device::Copy copy, const cudaMemcpyKind &kind, Call ca
   // A capture holds an asynchronous copy of any memory, and no synchronous one.
   if (call == Call::Synchronous)
     stream.requireNoCapture();
-  // One between devices comes after all their earlier commands, and before all their later ones.
-  const bool isBarrier = call == Call::Synchronous && to.home != nullptr && from.home != nullptr &&
-                         to.home != from.home;
-  if (isBarrier)
-    for (const Context *involved : {&stream.context, to.home, from.home})
-      involved->device.finish();
-  const bool waits =
-      isBarrier || (stream.recorder == nullptr && hostWaits(to.place, from.place, call));
+  const bool waits = stream.recorder == nullptr && hostWaits(to.place, from.place, call);
   copy.captureSource = !waits && from.place == Place::Pageable;
   enqueue(stream, sides, [&](device::Queue &queue) {
     if (!waits)
-      return outpaceMpi(queue, call, [&] { queue.copy(copy); });
+      return outpaceMpi(stream.context, queue, call, [&] { queue.copy(copy); });
     queue.copy(copy);
     queue.finish();
   });
+}
+
+void copyBetweenPeers(Stream &stream, device::Copy box, const cudaMemcpyKind &kind, Call call) {
+  const auto to = findMemory(box.destination);
+  const auto from = findMemory(box.source);
+  if (call == Call::Asynchronous || !to || !from || to->home == from->home)
+    return copy(stream, box, kind, call);
+  stream.requireNoCapture();
+  for (const Context *involved : {&stream.context, to->home, from->home})
+    involved->device.finish();
+  copy(stream, box, kind, call);
+  stream.finish();
 }
 
 void set(Stream &stream, const device::Fill &fill, Call call) {
@@ -194,7 +201,7 @@ void set(Stream &stream, const device::Fill &fill, Call call) {
     if (call == Call::Asynchronous || (stream.recorder != nullptr && to.place == Place::Device))
       return queue.fill(fill);
     if (to.place == Place::Device)
-      return outpaceMpi(queue, call, [&] { queue.fill(fill); });
+      return outpaceMpi(stream.context, queue, call, [&] { queue.fill(fill); });
     queue.fill(fill);
     queue.finish();
   });

@@ -38,6 +38,10 @@ void requireValidSet(Context &context, const device::Fill &fill);
 
 void copy(Stream &stream, device::Copy copy, const cudaMemcpyKind &kind, Call call);
 
+/// For the calls that name both devices. A synchronous one between two comes after all their
+/// earlier commands, and before all their later ones.
+void copyBetweenPeers(Stream &stream, device::Copy box, const cudaMemcpyKind &kind, Call call);
+
 void set(Stream &stream, const device::Fill &fill, Call call);
 
 } // namespace heddle::cuda

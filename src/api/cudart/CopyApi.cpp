@@ -40,7 +40,7 @@ cudaError_t copy3D(const cudaMemcpy3DParms *given, cudaStream_t handle, Call cal
 void copyBetween(Stream &stream, const device::Copy &box, int dstDevice, int srcDevice, Call call) {
   Context::requireOrdinal(dstDevice);
   Context::requireOrdinal(srcDevice);
-  copy(stream, box, cudaMemcpyDeviceToDevice, call);
+  copyBetweenPeers(stream, box, cudaMemcpyDeviceToDevice, call);
 }
 
 cudaError_t copyPeer3D(const cudaMemcpy3DPeerParms *given, cudaStream_t handle, Call call) {

@@ -2,6 +2,7 @@
 
 #include "api/cudacore/Allocation.h"
 #include "api/cudacore/MathLibrary.h"
+#include "api/cudacore/Peers.h"
 #include "api/curand/Directions.h"
 #include "api/curand/Sequence.h"
 
@@ -262,7 +263,7 @@ curandStatus_t curandDestroyDistribution(curandDiscreteDistribution_t distributi
     require(distribution != nullptr, CURAND_STATUS_NOT_INITIALIZED);
     heddle::cuda::Context &context = library::usableContext();
     // A reset of the device has freed it.
-    if (context.device.memory().find(distribution))
+    if (heddle::cuda::findMemory(distribution))
       release(context, distribution, {heddle::device::MemoryKind::Managed}, nullptr);
   });
 }

@@ -29,7 +29,8 @@ CpuDevice::CpuDevice(Settings deviceSettings, Properties properties,
     : settings(std::move(deviceSettings)), ownProperties(std::move(properties)),
       cacheBytes(ownProperties.model->isHost() ? ownProperties.cacheBytes
                                                : hostCacheBytes(settings.threads)),
-      loader(std::move(loader)), ownMemory(health, ownProperties.memoryBytes),
+      loader(peer != nullptr ? peer->loader : std::move(loader)),
+      ownMemory(health, ownProperties.memoryBytes),
       machine(peer != nullptr ? peer->machine : std::make_shared<Machine>(settings)) {
   output.holdsText = !settings.debug;
   if (peer != nullptr)

@@ -14,7 +14,7 @@ namespace heddle::device::cpu {
 /// It has to outlive its queues, events and modules.
 class CpuDevice final : public Device {
 public:
-  /// It shares the workers of `peer`, if that is given, which has to outlive it.
+  /// Given a `peer`, which has to outlive it, it shares that one's workers and loader.
   CpuDevice(Settings settings, Properties properties, std::unique_ptr<KernelLoader> loader,
             CpuDevice *peer = nullptr);
   /// Waits for every command.
@@ -66,7 +66,7 @@ private:
   const Settings settings;
   const Properties ownProperties;
   const std::size_t cacheBytes; ///< The CPU's own, whatever the model has.
-  const std::unique_ptr<KernelLoader> loader;
+  const std::shared_ptr<KernelLoader> loader;
   Budget tuningBudget;
 
   Health health;

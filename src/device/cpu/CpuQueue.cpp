@@ -119,6 +119,13 @@ void CpuDevice::CpuQueue::call(std::function<void(Status)> function) {
   submit(std::move(function));
 }
 
+void CpuDevice::CpuQueue::await(const void * /*word*/, std::function<void(Status)> function) {
+  call([&scheduler = device.scheduler, function = std::move(function)](Status fault) {
+    const Scheduler::Waiting waiting(scheduler);
+    function(fault);
+  });
+}
+
 void CpuDevice::CpuQueue::repeat(std::function<std::shared_ptr<Event>()> step) {
   device.health.check();
   if (!step)

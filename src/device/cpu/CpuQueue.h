@@ -17,6 +17,7 @@ public:
   void fill(const Fill &fill) override;
   void compute(const Routine &routine) override;
   void call(std::function<void(Status)> function) override;
+  void await(const void *word, std::function<void(Status)> function) override;
   void repeat(std::function<std::shared_ptr<Event>()> step) override;
   std::shared_ptr<Batch> submit(std::span<const Work> work,
                                 std::span<const std::shared_ptr<Batch>> needed) override;

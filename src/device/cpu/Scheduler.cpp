@@ -20,6 +20,7 @@ constexpr std::size_t maxBusyTimelines = 4096;
 constexpr std::chrono::milliseconds exitPatience(500);
 
 constexpr std::size_t maxCallers = 64;
+constexpr std::size_t maxWaitingCallers = 4096;
 constexpr std::size_t callerStackBytes = 8 * mebibyte;
 
 thread_local bool isInHostFunction = false;
@@ -239,7 +240,23 @@ void Scheduler::whenIdle(const std::function<void()> &function) {
 void Scheduler::callLater(Timeline &timeline) {
   calls.push_back(&timeline);
   callPosted.notify_one();
-  if (calls.size() + callsUnderWay <= callers.size() || callers.size() == maxCallers)
+  addCallerIfNeeded();
+}
+
+Scheduler::Waiting::Waiting(Scheduler &scheduler) : scheduler(scheduler) {
+  const Lock lock(scheduler.mutex);
+  ++scheduler.callsWaiting;
+  scheduler.addCallerIfNeeded();
+}
+
+Scheduler::Waiting::~Waiting() {
+  const Lock lock(scheduler.mutex);
+  --scheduler.callsWaiting;
+}
+
+void Scheduler::addCallerIfNeeded() {
+  if (calls.size() + callsUnderWay <= callers.size() ||
+      callers.size() >= maxCallers + std::min<std::size_t>(callsWaiting, maxWaitingCallers))
     return;
   try {
     addCaller();

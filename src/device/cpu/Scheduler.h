@@ -87,6 +87,19 @@ public:
   /// No command may be left.
   ~Scheduler();
 
+  /// While one lives, its host function only waits, perhaps for one that is yet to be called. So it
+  /// does not count among those that may run at once.
+  class Waiting {
+  public:
+    explicit Waiting(Scheduler &scheduler);
+    Waiting(const Waiting &) = delete;
+    Waiting &operator=(const Waiting &) = delete;
+    ~Waiting();
+
+  private:
+    Scheduler &scheduler;
+  };
+
   struct Receipt {
     Point end;              ///< Just after the commands.
     std::uint64_t pace = 0; ///< If the timeline is far behind, the count for the host to wait for.
@@ -121,6 +134,7 @@ private:
   void resumeUnblocked();
 
   void callLater(Timeline &timeline);
+  void addCallerIfNeeded();
   void addCaller();
   void runCaller();
   /// Makes the first command's call with the lock released. Returns whether the command has ended.
@@ -138,6 +152,7 @@ private:
   std::deque<Timeline *> calls; ///< Those whose first command is a host function, yet to be called.
   std::condition_variable_any callPosted;
   unsigned callsUnderWay = 0;
+  unsigned callsWaiting = 0; ///< Of those.
   bool isStopping = false;
 
   WorkerPool pool;
