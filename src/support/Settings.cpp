@@ -3,6 +3,7 @@
 #include "support/Error.h"
 #include "support/Host.h"
 #include "support/Process.h"
+#include "support/Ranks.h"
 #include "support/Text.h"
 
 #include <fmt/format.h>
@@ -204,6 +205,7 @@ std::span<const SettingDefinition> settingDefinitions() { return definitions; }
 Settings Settings::fromEnvironment() {
   Settings settings;
   settings.threads = usableCpuCount();
+  settings.gpus = 0;
   settings.cacheDirectory = xdgDirectory("XDG_CACHE_HOME", ".cache", "heddle");
   settings.modelDirectory = xdgDirectory("XDG_CONFIG_HOME", ".config", "heddle/models");
   for (const SettingDefinition &definition : definitions) {
@@ -213,6 +215,11 @@ Settings Settings::fromEnvironment() {
     if (Complaint complaint = definition.parse(settings, value))
       userError(fmt::format("{}: {}", definition.variable, *complaint));
   }
+  // As on a cluster, where programs choose a device by their rank on the machine.
+  if (settings.gpus == 0)
+    settings.gpus = settings.device == Hardware::Cpu
+                        ? std::min(Rank::fromEnvironment().countOnMachine, maxGpus)
+                        : 1;
   if (settings.debug) {
     settings.engine = Engine::Reference;
     settings.tuning = Tuning::Off;

@@ -55,6 +55,20 @@ void passOn(const int *from, int *to, int count, MPI_Datatype type = MPI_INT) {
   MPI_Sendrecv(from, count, type, next, 0, to, count, type, previous, 0, world, MPI_STATUS_IGNORE);
 }
 
+/// Open MPI gives small sends one handle between them.
+void waitsOutOfOrder() {
+  const Buffer first(4, 1), second(4, 2), to(4);
+  MPI_Request requests[2];
+  MPI_Isend(first, 4, MPI_INT, next, 0, world, &requests[0]);
+  MPI_Isend(second, 4, MPI_INT, next, 1, world, &requests[1]);
+  for (int tag = 0; tag < 2; ++tag)
+    MPI_Recv(to, 4, MPI_INT, previous, tag, world, MPI_STATUS_IGNORE);
+  MPI_Wait(&requests[1], MPI_STATUS_IGNORE);
+  fill<<<1, 64>>>(second, 4, 1, 3);
+  expect(to, 4, 2);
+  MPI_Wait(&requests[0], MPI_STATUS_IGNORE);
+}
+
 void completions() {
   int done = 0, index = 0, indices[2];
   const std::function<void(MPI_Request *)> ways[] = {
@@ -240,6 +254,7 @@ int main(int argc, char **argv) {
     bugs.at(argv[1])(from, to);
     cudaDeviceSynchronize();
   } else {
+    waitsOutOfOrder();
     completions();
     persistent();
     collectives();

@@ -42,6 +42,16 @@ int main(int, char **argv) {
     return 0;
   if (commits("destroy"))
     return ncclCommDestroy(comm), 0;
+  if (mishap == "lone-split" && rank != 0)
+    return std::getchar(), 0;
+  if (mishap == "lone-split") {
+    ncclConfig_t config = NCCL_CONFIG_INITIALIZER;
+    config.blocking = 0;
+    ncclComm_t part;
+    ncclCommSplit(comm, 0, 0, &part, &config);
+    std::printf("aborted %d\n", ncclCommAbort(part));
+    return ncclCommAbort(comm);
+  }
   if (commits("fault"))
     store<<<1, 1>>>(nullptr);
   // It lives on, and makes no call, until its input ends.

@@ -79,6 +79,12 @@ class Ranks(Jobs):
             int(count) for count in re.findall(r'(?s)"devices".*?"multiprocessors": (\d+)', listed)
         ]
 
+    def test_there_is_a_device_for_each_rank_of_the_machine(self) -> None:
+        rank = ("env", "PMI_RANK=0", "PMI_SIZE=8", "MPI_LOCALNRANKS=3")
+        for variables, count in ((), 3), (("HEDDLE_GPUS=1",), 1):
+            listed = self.call(*rank, *variables, HEDDLE, "devices", "--json").stdout
+            self.assertEqual(len(json.loads(listed)["devices"]), count)
+
     def test_ranks_share_the_cores(self) -> None:
         (alone,) = self.workers()
         half = max(alone // 2, 1)

@@ -56,7 +56,7 @@ void requireSoundDevice(const Communicator &communicator) {
 }
 
 std::shared_ptr<Communicator> Communicator::start(cuda::Context &context, bool isBlocking,
-                                                  std::function<Place()> findPlace) {
+                                                  FindPlace findPlace) {
   auto made = std::make_shared<Communicator>(context, isBlocking);
   made->meetingThread.emplace("heddle-nccl", threadStackBytes,
                               [self = made.get(), findPlace = std::move(findPlace)]() mutable {
@@ -66,11 +66,11 @@ std::shared_ptr<Communicator> Communicator::start(cuda::Context &context, bool i
   return made;
 }
 
-void Communicator::meetOthers(const std::function<Place()> &findPlace) {
+void Communicator::meetOthers(const FindPlace &findPlace) {
   {
     const std::scoped_lock held(meshMutex);
     try {
-      ownPlace = findPlace();
+      ownPlace = findPlace(Patience(isAborted));
       const auto &[id, rank, ranks] = ownPlace;
       if (ranks != 0)
         ownMesh.emplace(rank, meet(id, rank, ranks, Patience(isAborted)));

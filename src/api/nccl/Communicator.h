@@ -22,9 +22,11 @@ public:
     int ranks = 0; ///< With none, there is nobody to meet.
   };
 
+  using FindPlace = std::function<Place(const Patience &)>;
+
   /// It calls `findPlace`, and meets the other ranks, on a thread of its own.
   [[nodiscard]] static std::shared_ptr<Communicator> start(cuda::Context &context, bool isBlocking,
-                                                           std::function<Place()> findPlace);
+                                                           FindPlace findPlace);
   Communicator(cuda::Context &context, bool isBlocking)
       : context(context), isBlocking(isBlocking) {}
 
@@ -66,7 +68,7 @@ public:
   std::atomic<bool> isAborted = false;
 
 private:
-  void meetOthers(const std::function<Place()> &findPlace);
+  void meetOthers(const FindPlace &findPlace);
   void close(const Problem &reason, bool isOrderly);
 
   Place ownPlace;

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <thread>
 
 using namespace heddle;
 using namespace heddle::nccl;
@@ -39,7 +40,8 @@ void join(ncclComm_t *handle, cuda::Context &context, const Place &place, bool b
   require(place.rank >= 0 && place.rank < place.ranks,
           fmt::format("there is no rank {} among {}", place.rank, place.ranks));
   std::ignore = reachesNetwork(place.id);
-  addToGroup(Communicator::start(context, blocks, [place] { return place; }), *handle);
+  addToGroup(Communicator::start(context, blocks, [place](const Patience &) { return place; }),
+             *handle);
 }
 
 /// Makes a communicator of some of the parent's ranks, once `calls` have told them enough.
@@ -48,12 +50,14 @@ void derive(const std::shared_ptr<Communicator> &parent, std::vector<Call> calls
             ncclComm_t &handle, bool blocks) {
   const std::shared_ptr<device::Event> end =
       launchAside(parent, std::move(calls), std::move(memory));
-  addToGroup(Communicator::start(parent->context, blocks,
-                                 [parent, end, findPlace = std::move(findPlace)] {
-                                   end->wait();
-                                   parent->requireHealth();
-                                   return findPlace();
-                                 }),
+  addToGroup(Communicator::start(
+                 parent->context, blocks,
+                 [parent, end, findPlace = std::move(findPlace)](const Patience &patience) {
+                   for (; !end->isReached(); patience.check("the parent's other ranks"))
+                     std::this_thread::sleep_for(std::chrono::milliseconds(1));
+                   parent->requireHealth();
+                   return findPlace();
+                 }),
              handle);
 }
 

@@ -110,7 +110,7 @@ Interceptor::Interceptor(Library found) : library(found) {
     return forward();
   });
   add("Request_free", [this](const Arguments &arguments, const auto &forward) {
-    requests.free(library.handleIn(arguments[0], 0));
+    requests.free(library.handleIn(arguments[0], 0), arguments[0]);
     return forward();
   });
   add("Type_free", [this](const Arguments &arguments, const auto &forward) {
@@ -136,8 +136,8 @@ void Interceptor::addTransfer(const Signature &signature, const char *name) {
       loan.begin();
     const int result = forward();
     if (hasRequest && result == success && !loan.isEmpty())
-      requests.add(library.handleIn(arguments.at(signature.request), 0), std::move(loan),
-                   isPersistent);
+      requests.add(library.handleIn(arguments.at(signature.request), 0),
+                   arguments.at(signature.request), std::move(loan), isPersistent);
     else
       loan.end();
     return result;
@@ -157,7 +157,7 @@ void Interceptor::addCompletion(const char *name, int countAt, int requestsAt,
     if (result == success)
       for (const int index : completed(call, static_cast<int>(handles.size())))
         if (index >= 0 && index < std::ssize(handles))
-          requests.complete(handles[index]);
+          requests.complete(handles[index], library.placeIn(arguments.at(requestsAt), index));
     return result;
   });
 }

@@ -37,6 +37,9 @@ public:
 
   [[nodiscard]] Word handleOf(Word argument) const;
   [[nodiscard]] Word handleIn(Word array, std::size_t index) const;
+  [[nodiscard]] Word placeIn(Word array, std::size_t index) const {
+    return array + index * (isOpenMpi ? sizeof(Word) : sizeof(std::uint32_t));
+  }
   [[nodiscard]] bool isInPlace(Word buffer) const { return buffer == (isOpenMpi ? 1 : ~Word{0}); }
   [[nodiscard]] bool isNoProcess(int rank) const { return rank == (isOpenMpi ? -2 : -1); }
 

@@ -1,39 +1,49 @@
 #include "tools/check/mpi/Requests.h"
 
+#include <algorithm>
+
 namespace heddle::check::mpi {
 
-void Requests::add(Word request, Loan loan, bool isPersistent) {
+void Requests::add(Word request, Word place, Loan loan, bool isPersistent) {
   const std::scoped_lock held(mutex);
   if (isPersistent)
     persistent.insert_or_assign(request, std::move(loan));
   else
-    pending.emplace(request, std::move(loan));
+    pending.emplace(request, Pending{std::move(loan), place});
 }
 
 void Requests::start(Word request) {
   const std::scoped_lock held(mutex);
   if (const auto found = persistent.find(request); found != persistent.end())
-    pending.emplace(*found)->second.begin();
+    pending.emplace(request, Pending{found->second})->second.loan.begin();
 }
 
-void Requests::complete(Word request) {
-  std::unique_lock lock(mutex);
-  const auto oldest = pending.lower_bound(request);
-  if (oldest == pending.end() || oldest->first != request)
-    return;
-  const auto node = pending.extract(oldest);
-  lock.unlock();
-  node.mapped().end();
+std::vector<Loan> Requests::take(Word request, Word place) {
+  const std::scoped_lock held(mutex);
+  auto [first, last] = pending.equal_range(request);
+  // If the program has moved a handle that several share, it may mean any, and all are complete.
+  if (const auto own =
+          std::find_if(first, last, [&](const auto &each) { return each.second.place == place; });
+      own != last)
+    std::tie(first, last) = std::pair(own, std::next(own));
+  std::vector<Loan> loans;
+  for (; first != last; first = pending.erase(first))
+    loans.push_back(std::move(first->second.loan));
+  return loans;
 }
 
-void Requests::free(Word request) {
-  {
-    const std::scoped_lock held(mutex);
-    persistent.erase(request);
-    if (const auto found = pending.find(request); found != pending.end())
-      found->second.abandon();
+void Requests::complete(Word request, Word place) {
+  for (Loan &loan : take(request, place))
+    loan.end();
+}
+
+void Requests::free(Word request, Word place) {
+  for (Loan &loan : take(request, place)) {
+    loan.abandon();
+    loan.end();
   }
-  complete(request);
+  const std::scoped_lock held(mutex);
+  persistent.erase(request);
 }
 
 } // namespace heddle::check::mpi
