@@ -1,5 +1,6 @@
 #include "tools/check/host/Tracked.h"
 
+#include "support/Wording.h"
 #include "tools/check/Reporter.h"
 
 #include <fmt/core.h>
@@ -65,8 +66,6 @@ Location hostLocation(std::string role, std::string detail) {
   return {.role = std::move(role), .detail = std::move(detail), .hostStack = captureHostStack()};
 }
 
-std::string countOf(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
+std::string countOf(std::size_t count, std::string_view noun) { return counted(count, noun); }
 
 } // namespace heddle::check
