@@ -12,6 +12,7 @@ class NvidiaDevice;
 class GpuQueue final : public Queue {
 public:
   GpuQueue(NvidiaDevice &device, std::shared_ptr<Lane> lane);
+  ~GpuQueue() override { lane->close(); }
 
   void launch(const Launch &launch) override { add(launch); }
   void copy(const Copy &copy) override;

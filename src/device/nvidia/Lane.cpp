@@ -57,10 +57,11 @@ void Lane::serve() {
   isServing = true;
 
   std::unique_lock lock(gpu.mutex);
-  const auto canGoOn = [&] { return !held.empty() && !isTurnTaken; };
-  while (work.wait_for(lock, idlePatience, canGoOn) || !held.empty()) {
-    if (!canGoOn())
-      continue;
+  while (true) {
+    work.wait_for(lock, idlePatience, [&] { return isClosed || !held.empty(); });
+    if (held.empty())
+      break;
+    work.wait(lock, [&] { return !isTurnTaken; });
     Step step = std::move(held.front());
     held.pop_front();
     isTurnTaken = true;
@@ -70,6 +71,14 @@ void Lane::serve() {
     lock.lock();
   }
   hasThread = false;
+}
+
+void Lane::close() {
+  if (gpu.health.isForked())
+    return;
+  const std::scoped_lock lock(gpu.mutex);
+  isClosed = true;
+  work.notify_one();
 }
 
 void Lane::keepPace() {

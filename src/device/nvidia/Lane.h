@@ -31,6 +31,8 @@ public:
   void defer(Step step);
   /// Waits if thousands of steps are held back.
   void keepPace();
+  /// No more steps will come, so its thread need not stay for them.
+  void close();
 
   /// For whoever has the turn.
   [[nodiscard]] CUstream stream();
@@ -60,6 +62,7 @@ private:
   std::uint64_t issued = 0;
   bool isTurnTaken = false;
   bool hasThread = false;
+  bool isClosed = false;
   std::condition_variable work;
 };
 
