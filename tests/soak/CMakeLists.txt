@@ -31,6 +31,10 @@ endfunction()
 set(soak heddle run --gpus 2 $<TARGET_FILE:soak-test>)
 add_soak(small COMMAND ${soak} 20000)
 add_soak(million COMMAND ${soak} 1000000 LABELS conformance TIMEOUT 3600)
+add_soak(nvidia COMMAND heddle run --device nvidia $<TARGET_FILE:soak-test> 20000 --no-vulkan
+  LABELS nvidia)
+set_property(TEST soak/nvidia APPEND PROPERTY
+  ENVIRONMENT HEDDLE_NVIDIA_DRIVER=$<TARGET_FILE:heddle-cuda>)
 add_soak(sees-leaks COMMAND ${soak} 400 --leak)
 set(leaks "descriptors grew.*threads grew")
 if(NOT HEDDLE_SANITIZE)

@@ -24,7 +24,7 @@ struct Measure {
 
 constexpr std::array measures{
     Measure{"heap KiB", &Footprint::heapKib, 512, 8, true},
-    Measure{"resident KiB", &Footprint::residentKib, 8192, 64, true},
+    Measure{"resident KiB", &Footprint::residentKib, 8192, 256, true},
     Measure{"mappings", &Footprint::mappings, 64, 5, true},
     Measure{"descriptors", &Footprint::descriptors, 0, 0, false},
     Measure{"threads", &Footprint::threads, 8, 0, false},

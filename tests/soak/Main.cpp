@@ -1,15 +1,18 @@
-// soak-test LAUNCHES [--seed N] [--results-only] [--leak]
+// soak-test LAUNCHES [--seed N] [--no-vulkan] [--results-only] [--leak]
 //
 // Eight threads share the launches among CUDA, OpenCL and Vulkan, in rounds. Between rounds the
 // threads end and the process is measured. --leak shows that the soak can fail.
+//
+// It starts from a cache of its own, so that the compiler warms up in the first rounds. With
+// --results-only it uses the given cache, and is not judged by what it holds.
 
 #include "Episode.h"
 #include "Footprint.h"
+#include "support/File.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <atomic>
 #include <cstring>
 #include <mutex>
@@ -39,7 +42,7 @@ private:
 
 /// Ten rounds of it exceed every allowance.
 void leakOfEverything() {
-  constexpr std::size_t bytes = std::size_t{2} << 20;
+  constexpr std::size_t bytes = std::size_t{4} << 20;
   [[maybe_unused]] static void *volatile kept;
   kept = std::memset(std::malloc(bytes), 1, bytes);
   for (int count = 0; count < 16; ++count)
@@ -51,6 +54,13 @@ void leakOfEverything() {
 
 class Soak {
 public:
+  explicit Soak(bool withVulkan) {
+    clients.push_back(openCuda());
+    clients.push_back(openOpenCl());
+    if (withVulkan)
+      clients.push_back(openVulkan());
+  }
+
   void runRound(std::uint64_t seed, std::uint64_t launchesByEnd) {
     {
       std::vector<std::jthread> threads(threadCount);
@@ -79,7 +89,7 @@ private:
     earlier();
   }
 
-  const std::array<std::unique_ptr<Client>, 3> clients{openCuda(), openOpenCl(), openVulkan()};
+  std::vector<std::unique_ptr<Client>> clients;
   Exchange exchange;
 };
 
@@ -89,7 +99,7 @@ private:
 int main(int count, char **words) {
   using namespace soak;
   if (count < 2)
-    fail("usage: soak-test LAUNCHES [--seed N] [--results-only] [--leak]");
+    fail("usage: soak-test LAUNCHES [--seed N] [--no-vulkan] [--results-only] [--leak]");
   const std::vector<std::string> options(words + 2, words + count);
   const auto has = [&](const char *option) { return std::ranges::count(options, option) != 0; };
   const std::uint64_t launches = std::stoull(words[1]);
@@ -98,7 +108,11 @@ int main(int count, char **words) {
           ? std::stoull(options.at(std::ranges::find(options, "--seed") - options.begin() + 1))
           : 0;
 
-  Soak soak;
+  std::optional<heddle::TemporaryDirectory> cache;
+  if (!has("--results-only"))
+    setenv("HEDDLE_CACHE_DIR", cache.emplace().path().c_str(), 1);
+
+  Soak soak(!has("--no-vulkan"));
   std::vector<Footprint> samples;
   samples.reserve(roundCount);
   fmt::print("{:>10}{}\n", "launches", Footprint::heading());
