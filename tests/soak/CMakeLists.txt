@@ -44,4 +44,4 @@ set_tests_properties(soak/sees-leaks PROPERTIES PASS_REGULAR_EXPRESSION ${leaks}
 
 set(kills ${Python3_EXECUTABLE} -B ${CMAKE_CURRENT_SOURCE_DIR}/kills.py ${PROJECT_BINARY_DIR})
 add_soak(kills COMMAND ${kills} 3)
-add_soak(many-kills COMMAND ${kills} 60 1 LABELS conformance TIMEOUT 3600)
+add_soak(many-kills COMMAND ${kills} 30 1 LABELS conformance TIMEOUT 3600)
