@@ -57,6 +57,8 @@ check::Options prepareChecker(const check::RecordReader &record) {
   std::string suppressions;
   try {
     options = check::Options::fromEnvironment();
+    for (auto &file : options.suppressionFiles)
+      file = inputForOwnRank(file);
     suppressions = check::Suppressions::read(options.suppressionFiles).text();
   } catch (const Error &error) {
     throw UsageError(error.what());

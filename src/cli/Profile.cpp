@@ -55,9 +55,7 @@ struct Plan {
 
 Plan::Plan(const Settings &settings, const ProfileRequest &request)
     : json(request.jsonFile), html(request.htmlFile), trace(request.traceFile),
-      baselineFile(nameForOwnRank(request.baselineFile)) {
-  if (std::error_code absent; !fs::exists(baselineFile, absent))
-    baselineFile = request.baselineFile;
+      baselineFile(inputForOwnRank(request.baselineFile)) {
   order.kernels = fmt::to_string(fmt::join(request.kernels, ","));
   order.traces = static_cast<bool>(trace);
   for (const std::string &threshold : request.thresholds)

@@ -24,6 +24,12 @@ Subject subjectOf(int process, const fs::path &folder) {
   return noted ? Subject{process, noted} : Subject{process};
 }
 
+std::string inputForOwnRank(const std::string &file) {
+  std::error_code absent;
+  const std::string own = nameForOwnRank(file);
+  return std::filesystem::exists(own, absent) ? own : file;
+}
+
 ReportFile::ReportFile(std::string pattern) : pattern(std::move(pattern)) {
   if (!*this || stream() != nullptr)
     return;

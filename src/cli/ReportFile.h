@@ -19,6 +19,8 @@ struct Subject {
 /// What a file is called for the rank that this process is, if there are others: a.json becomes
 /// a.rank3.json.
 [[nodiscard]] std::string nameForOwnRank(const std::string &file);
+/// For a file that an earlier run may have written: that name if it exists, and else `file`.
+[[nodiscard]] std::string inputForOwnRank(const std::string &file);
 
 class ReportFile {
 public:

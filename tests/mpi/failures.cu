@@ -52,8 +52,10 @@ int main(int, char **argv) {
     std::printf("aborted %d\n", ncclCommAbort(part));
     return ncclCommAbort(comm);
   }
-  if (commits("fault"))
+  if (commits("fault") || commits("fault-destroy"))
     store<<<1, 1>>>(nullptr);
+  if (commits("fault-destroy"))
+    return cudaDeviceSynchronize(), ncclCommDestroy(comm), 0;
   // It lives on, and makes no call, until its input ends.
   if (commits("fault") || commits("silent"))
     return std::getchar(), 0;

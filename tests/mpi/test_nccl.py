@@ -112,6 +112,9 @@ class Nccl(Jobs):
             self.assertIn(words, "".join(messages for _, messages in endings))
             self.assertLessEqual({output for output, _ in endings}, {*refused, "init 6"})
 
+    def test_a_fault_is_not_taken_for_a_mismatch(self) -> None:
+        self.expect({"fault-destroy": ([ABANDONED, ABANDONED, ""], "cudaErrorIllegalAddress")})
+
     def test_an_abort_ends_a_split_that_others_never_join(self) -> None:
         self.expect({"lone-split": (["aborted 0", "", ""], "")})
 

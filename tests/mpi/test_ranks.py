@@ -158,6 +158,11 @@ class Ranks(Jobs):
                 self.assertEqual(finding["kind"], kind)
                 self.assertIn(words, finding["message"])
 
+    def test_a_rank_reads_the_suppressions_that_it_wrote(self) -> None:
+        faulty = (self.device_buffers(), "overrun")
+        self.heddle(2, "check", "--error-exitcode", "0", "--write-suppressions", "k.supp", *faulty)
+        self.heddle(2, "check", "--suppressions", "k.supp", *faulty)
+
     def test_a_dying_rank_ends_the_job_and_no_report_is_lost(self) -> None:
         self.write("dying.cu", DYING)
         self.cc("dying.cu", "-o", "dying")

@@ -27,11 +27,25 @@ void contextsArePeers() {
   const CUdeviceptr far = zero();
   CHECK_EQ(add(firstsKernel, far), CUDA_ERROR_INVALID_HANDLE);
 
+  // A graph's node runs in its function's context.
+  CUgraph graph = nullptr;
+  CUgraphNode node = nullptr;
+  CUgraphExec executable = nullptr;
+  unsigned step = 5;
+  CUdeviceptr sum = near;
+  void *arguments[] = {&step, &sum};
+  const CUDA_KERNEL_NODE_PARAMS parameters{firstsKernel, 1, 1, 1, 1, 1, 1, 0, arguments};
+  CHECK_CU(cuGraphCreate(&graph, 0));
+  CHECK_CU(cuGraphAddKernelNode(&node, graph, nullptr, 0, &parameters));
+  CHECK_CU(cuGraphInstantiate(&executable, graph, 0));
+  CHECK_CU(cuGraphExecKernelNodeSetParams(executable, node, &parameters));
+  CHECK_CU(cuGraphLaunch(executable, nullptr));
+
   CHECK_CU(cuCtxEnablePeerAccess(first, 0));
   CHECK_EQ(cuCtxEnablePeerAccess(first, 0), CUDA_ERROR_PEER_ACCESS_ALREADY_ENABLED);
   CHECK_CU(add(loadKernel("add"), near));
   CHECK_CU(cuMemcpyPeer(far, second, near, first, 4));
-  CHECK_EQ(valueAt<int>(far), 1);
+  CHECK_EQ(valueAt<int>(far), 6);
   int ordinal = -1;
   CHECK_CU(cuPointerGetAttribute(&owner, CU_POINTER_ATTRIBUTE_CONTEXT, near));
   CHECK_CU(cuPointerGetAttribute(&ordinal, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, near));

@@ -29,8 +29,10 @@ Prefix prefixOf(const Parameters &parameters) {
 
 Work driversWork(Context &context, const CUDA_KERNEL_NODE_PARAMS &parameters) {
   auto common = prefixOf<cudaKernelNodeParams>(parameters);
-  if (common.func == nullptr)
-    common.func = parameters.kern;
+  if (common.func == nullptr) {
+    Context &place = parameters.ctx != nullptr ? Context::find(parameters.ctx) : context;
+    common.func = place.modules.function(parameters.kern)->handle();
+  }
   return workOf(context, common);
 }
 

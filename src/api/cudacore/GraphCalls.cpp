@@ -165,7 +165,13 @@ cudaError_t createCondition(cudaGraphConditionalHandle *handle, cudaGraph_t grap
 }
 
 Work workOf(Context &context, const cudaKernelNodeParams &parameters) {
-  const auto function = context.modules.function(parameters.func);
+  // A CUfunction has its own device, whichever is current.
+  auto function =
+      DriverCall::isActive()
+          ? FunctionTable::instance().tryFind(static_cast<cudaFunction_t>(parameters.func))
+          : nullptr;
+  if (!function)
+    function = context.modules.function(parameters.func);
   KernelWork work{
       function,
       {parameters.gridDim, parameters.blockDim, parameters.sharedMemBytes},

@@ -146,6 +146,7 @@ void Communicator::finish() {
 
 void Communicator::destroy() {
   try {
+    requireSoundDevice(*this);
     finish();
     const std::scoped_lock held(meshMutex);
     for (int peer = 0; ownMesh && peer < ownMesh->size(); ++peer)

@@ -59,16 +59,21 @@ std::vector<Operand> operandsOf(const Exchange &exchange) {
 void enqueueInPlace(const char *name, const std::shared_ptr<const Exchange> &exchange,
                     device::Device &device, device::Queue &queue) {
   const auto mustFault = std::make_shared<bool>();
+  // The buffers are in use from before the wait, whose end follows all that the host has done.
+  std::vector<Operand> operands;
+  if (device.witness() != nullptr) {
+    operands = operandsOf(*exchange);
+    queue.compute({.name = name, .run = [](std::size_t) {}, .operands = operands});
+  }
   queue.await(nullptr,
               [=, &device](device::Status) { *mustFault = runAndJudge(*exchange, device); });
-  queue.compute(
-      {.name = name,
-       .run =
-           [mustFault](std::size_t) {
-             if (*mustFault)
-               throw device::Failure(device::Status::Trap);
-           },
-       .operands = device.witness() != nullptr ? operandsOf(*exchange) : std::vector<Operand>()});
+  queue.compute({.name = name,
+                 .run =
+                     [mustFault](std::size_t) {
+                       if (*mustFault)
+                         throw device::Failure(device::Status::Trap);
+                     },
+                 .operands = std::move(operands)});
 }
 
 /// The host cannot reach a real GPU's memory, so the calls run on copies.
@@ -172,6 +177,10 @@ void launch(std::span<const Request> requests) {
   }
   for (const auto &[key, work] : parts)
     launchOn(*key.first, work);
+  // Now that all the parts are queued, a tool may wait for them.
+  for (const auto &[key, work] : parts)
+    if (cuda::Stream &stream = *work.streams.front(); key.first->witness() && !stream.recorder)
+      stream.next().compute({.name = work.name, .pieces = 0});
 }
 
 std::shared_ptr<device::Event> launchAside(const std::shared_ptr<Communicator> &communicator,

@@ -41,7 +41,9 @@ Problem cudaProblem(cudaError_t error) {
 } // namespace
 
 Problem systemProblem(std::string_view attempt) {
-  return {ncclSystemError, fmt::format("cannot {}: {}", attempt, lastSystemError())};
+  const char *const advice =
+      errno == EMFILE ? "; each pair of ranks takes a socket, so raise `ulimit -n`" : "";
+  return {ncclSystemError, fmt::format("cannot {}: {}{}", attempt, lastSystemError(), advice)};
 }
 
 Problem currentProblem() {

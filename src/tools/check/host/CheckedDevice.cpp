@@ -4,6 +4,7 @@
 #include "tools/check/host/CheckedEvent.h"
 #include "tools/check/host/Transfers.h"
 
+#include <algorithm>
 #include <pthread.h>
 
 namespace heddle::check {
@@ -126,7 +127,10 @@ void CheckedDevice::reset() {
 
 std::vector<Leak> CheckedDevice::leaks() const {
   // OpenGL's memory is the driver's, which keeps it for as long as it likes.
-  if (inner.fault() != device::Status::Success || commands.servesOpenGl())
+  const auto hasFault = [](const CheckedDevice *each) {
+    return each->fault() != device::Status::Success;
+  };
+  if (std::ranges::any_of(group.members, hasFault) || commands.servesOpenGl())
     return {};
   std::vector<Leak> leaks = ownMemory.held();
   for (const std::shared_ptr<Tracked> &block : objects.heapBlocks(station.index))

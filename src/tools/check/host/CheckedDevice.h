@@ -63,7 +63,8 @@ private:
   [[nodiscard]] CheckedMemory &memoryAt(const void *address) const;
   /// Calls `wait`, which returns once the device's commands have ended.
   void awaitAll(const std::function<void()> &wait);
-  /// What a reset would release. After a fault a program can free nothing, so there are none.
+  /// What a reset would release. After a fault, a peer's too, a program may be unable to free
+  /// them, so there are none.
   [[nodiscard]] std::vector<Leak> leaks() const;
 
   device::Device &inner;

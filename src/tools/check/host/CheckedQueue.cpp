@@ -159,7 +159,8 @@ void CheckedQueue::call(std::function<void(Status)> function) {
 }
 
 void CheckedQueue::await(const void *word, std::function<void(Status)> function) {
-  inner->await(word, [ticket = begin(Wait), word, function = std::move(function)](Status fault) {
+  inner->await(word, [ticket = begin(word != nullptr ? Wait : Rendezvous), word,
+                      function = std::move(function)](Status fault) {
     function(fault);
     ticket->endWaitFor(word);
   });

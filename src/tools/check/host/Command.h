@@ -22,8 +22,9 @@ struct Command {
     NativeKernel,
     HostFunction,
     Gate,
-    Wait,    ///< For a word of memory, or another process.
-    Message, ///< MPI has the memory, from a call until its request completes.
+    Wait,       ///< For a word of memory.
+    Rendezvous, ///< With another process or rank, which is likely to come soon.
+    Message,    ///< MPI has the memory, from a call until its request completes.
   };
 
   Kind kind = Kind::Launch;

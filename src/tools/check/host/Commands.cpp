@@ -14,6 +14,8 @@ using enum Command::Kind;
 using Time = std::chrono::steady_clock;
 
 constexpr auto guardPatience = 1s;
+/// The other party may be this very thread, or one that is waiting here too.
+constexpr auto rendezvousPatience = 100ms;
 constexpr auto annotationPatience = 30s;
 /// What a wait costs beyond the command's own time.
 constexpr auto waitCost = 100us;
@@ -54,6 +56,7 @@ std::shared_ptr<Commands::Ticket> Commands::begin(Clock &queue, Command::Kind ki
     command->clock = queue;
     unfinished.emplace(command->moment.queued, command);
     awaitingOthers += awaitsOthers(*command) ? 1 : 0;
+    rendezvous += kind == Rendezvous ? 1 : 0;
     if (command->needsMemory() && needingMemory++ == 0) {
       const Time::time_point start = Time::now();
       guard.open();
@@ -92,6 +95,7 @@ void Commands::finish(const std::shared_ptr<Command> &command, std::vector<Touch
     history.judge(horizon(mayUseFlags));
 
   awaitingOthers -= awaitsOthers(*command) ? 1 : 0;
+  rendezvous -= command->kind == Rendezvous ? 1 : 0;
   if (command->needsMemory() && --needingMemory == 0) {
     exhaustedPatience = {};
     progress.notify_all();
@@ -218,7 +222,7 @@ void Commands::learn(const Clock *clock) {
     guard.openUnawaited();
 }
 
-bool Commands::awaitQuiet(Lock &lock, std::chrono::seconds patience) {
+bool Commands::awaitQuiet(Lock &lock, std::chrono::milliseconds patience) {
   if (patience > exhaustedPatience && enclosing == nullptr &&
       !progress.wait_for(lock, patience, [&] { return needingMemory == 0 || awaitingOthers != 0; }))
     exhaustedPatience = patience;
@@ -227,7 +231,7 @@ bool Commands::awaitQuiet(Lock &lock, std::chrono::seconds patience) {
 
 bool Commands::awaitQuiet() {
   Lock lock(mutex);
-  return awaitQuiet(lock, annotationPatience);
+  return awaitQuiet(lock, rendezvous != 0 ? rendezvousPatience : annotationPatience);
 }
 
 bool Commands::ifQuiet(const std::function<void()> &function) {
@@ -253,13 +257,17 @@ void Commands::guardMemory(const Command *queued) {
   Lock lock(mutex);
   if (hasStoppedGuarding || guard.isClosed() || (queued == nullptr && needingMemory != 0))
     return;
+  // A library may be about to queue the other party's side.
+  if (rendezvous != 0 && queued != nullptr && queued->kind == Routine)
+    return;
   GuardBudget::Site *const site =
       budget.admit(queued != nullptr ? queued->stack : captureHostStack());
   if (site == nullptr)
     return;
   if (needingMemory != 0 && !site->outlastsPatience && exhaustedPatience == 0s) {
     budget.spend(waitCost);
-    site->outlastsPatience = !awaitQuiet(lock, guardPatience) && awaitingOthers == 0;
+    const std::chrono::milliseconds patience = rendezvous != 0 ? rendezvousPatience : guardPatience;
+    site->outlastsPatience = !awaitQuiet(lock, patience) && awaitingOthers == 0;
   }
   if (needingMemory == 0)
     close();

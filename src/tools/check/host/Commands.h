@@ -99,7 +99,7 @@ private:
   void finish(const std::shared_ptr<Command> &command, std::vector<Touch> touches);
   /// When the oldest command that `counts` and has not ended was queued; or else a time to come.
   [[nodiscard]] HostTime horizon(bool (*counts)(const Command &)) const;
-  [[nodiscard]] bool awaitQuiet(Lock &lock, std::chrono::seconds patience);
+  [[nodiscard]] bool awaitQuiet(Lock &lock, std::chrono::milliseconds patience);
   void close();
 
   ObjectTable &objects;
@@ -116,8 +116,9 @@ private:
   std::map<HostTime, std::shared_ptr<Command>> unfinished;
   std::size_t needingMemory = 0;
   std::size_t awaitingOthers = 0; ///< Gates, waits and kernels that have stalled.
+  std::size_t rendezvous = 0;
   /// How long the host has waited in vain for those that need memory now.
-  std::chrono::seconds exhaustedPatience{};
+  std::chrono::milliseconds exhaustedPatience{};
   std::list<const Clock *> hostWaits;
 };
 
