@@ -133,7 +133,8 @@ void Preprocessor::open(const fs::path &path, std::string text, Location at) {
   const std::uint32_t file = diagnostics.addFile(path);
   bytes += text.size();
   count(64, at);
-  files.push_back({path, lex(keep(decode(text)), file, diagnostics), file});
+  text = decode(text);
+  files.push_back({path, lex(keep(std::move(text)), file, diagnostics), file});
   count(files.back().tokens.size(), at);
 }
 
