@@ -46,7 +46,7 @@ CUresult withHeldOutput(CUresult result) {
 /// Of an array of bytes that the line declares. Scalars are too small to matter.
 long bytesOf(const std::string &line) {
   const std::size_t bracket = line.find('[');
-  return bracket == std::string::npos ? 0 : std::atol(&line[bracket + 1]);
+  return bracket == std::string::npos ? 0 : std::strtol(&line[bracket + 1], nullptr, 10);
 }
 
 const char *faultOf(const std::string &ptx) {
@@ -68,7 +68,7 @@ const char *faultOf(const std::string &ptx) {
 
 CUresult cuDriverGetVersion(int *version) {
   const char *told = std::getenv("STRICT_DRIVER_VERSION");
-  *version = told != nullptr ? std::atoi(told) : 12010;
+  *version = told != nullptr ? std::stoi(told) : 12010;
   return CUDA_SUCCESS;
 }
 

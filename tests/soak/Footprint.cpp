@@ -31,7 +31,11 @@ constexpr std::array measures{
 };
 
 // A sanitizer has its own heap, and holds on to what is freed.
-constexpr bool isSanitized = __has_feature(address_sanitizer) || __has_feature(thread_sanitizer);
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+constexpr bool isSanitized = true;
+#else
+constexpr bool isSanitized = false;
+#endif
 
 long entriesOf(const char *folder) {
   return std::distance(std::filesystem::directory_iterator(folder), {});
