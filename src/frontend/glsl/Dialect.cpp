@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <regex>
 #include <set>
 #include <utility>
 
@@ -61,28 +62,6 @@ Version versionOf(std::string_view text) {
   return version;
 }
 
-struct OldSampling {
-  std::string_view name, today, parameters, arguments;
-  bool isShadow = false;
-};
-
-constexpr OldSampling oldSamplings[] = {
-    {"texture1D", "texture", "sampler1D s, float p", "s, p"},
-    {"texture1DLod", "textureLod", "sampler1D s, float p, float l", "s, p, l"},
-    {"texture2D", "texture", "sampler2D s, vec2 p", "s, p"},
-    {"texture2D", "texture", "sampler2D s, vec2 p, float bias", "s, p, bias"},
-    {"texture2DProj", "textureProj", "sampler2D s, vec3 p", "s, p"},
-    {"texture2DProj", "textureProj", "sampler2D s, vec4 p", "s, p"},
-    {"texture2DLod", "textureLod", "sampler2D s, vec2 p, float l", "s, p, l"},
-    {"texture3D", "texture", "sampler3D s, vec3 p", "s, p"},
-    {"texture3DLod", "textureLod", "sampler3D s, vec3 p, float l", "s, p, l"},
-    {"textureCube", "texture", "samplerCube s, vec3 p", "s, p"},
-    {"textureCube", "texture", "samplerCube s, vec3 p, float bias", "s, p, bias"},
-    {"textureCubeLod", "textureLod", "samplerCube s, vec3 p, float l", "s, p, l"},
-    {"shadow2D", "texture", "sampler2DShadow s, vec3 p", "s, p", true},
-    {"shadow2DProj", "textureProj", "sampler2DShadow s, vec4 p", "s, p", true},
-};
-
 std::string rename(std::string_view name) {
   return fmt::format("#define {0} {1}{0}\n", name, renamed);
 }
@@ -99,6 +78,50 @@ Names namesIn(std::string_view code) {
       names.insert(std::exchange(name, {}));
   names.insert(name);
   return names;
+}
+
+/// Those of `texture2D`'s family that the source names. Each has a plain form, and one with a
+/// level; in a fragment shader the plain one may have a bias.
+std::string oldSamplingFunctions(const Names &names, bool isFragment) {
+  struct Form {
+    std::string_view name, sampler, place;
+  };
+  constexpr Form forms[] = {
+      {"texture1D", "1D", "float"},         {"texture1DProj", "1D", "vec2"},
+      {"texture1DProj", "1D", "vec4"},      {"texture2D", "2D", "vec2"},
+      {"texture2DProj", "2D", "vec3"},      {"texture2DProj", "2D", "vec4"},
+      {"texture3D", "3D", "vec3"},          {"texture3DProj", "3D", "vec4"},
+      {"textureCube", "Cube", "vec3"},      {"shadow1D", "1DShadow", "vec3"},
+      {"shadow1DProj", "1DShadow", "vec4"}, {"shadow2D", "2DShadow", "vec3"},
+      {"shadow2DProj", "2DShadow", "vec4"},
+  };
+  std::string text;
+  for (const Form &form : forms) {
+    const auto define = [&](std::string_view ending, bool hasNumber) {
+      const std::string name = fmt::format("{}{}", form.name, ending);
+      if (!names.contains(name))
+        return;
+      const std::string call =
+          fmt::format("texture{}{}(s, p{})", form.name.ends_with("Proj") ? "Proj" : "", ending,
+                      hasNumber ? ", n" : "");
+      text += fmt::format("{}vec4 {}(sampler{} s, {} p{}) {{ return {}; }}\n", rename(name), name,
+                          form.sampler, form.place, hasNumber ? ", float n" : "",
+                          name.starts_with("shadow") ? "vec4(vec3(" + call + "), 1)" : call);
+    };
+    define("", false);
+    define("Lod", true);
+    if (isFragment)
+      define("", true);
+  }
+  return text;
+}
+
+/// A source may declare it again to give it a size. Here it always has its greatest.
+void dropTexCoordDeclarations(std::string &text) {
+  static const std::regex declaration(
+      R"((^|\n)[ \t]{0,80}(varying|in|out)[ \t]{1,80}vec4[ \t]{1,80})"
+      R"(gl_TexCoord[ \t]{0,80}\[[^\]\r\n]{0,80}\][ \t]{0,80};)");
+  text = std::regex_replace(text, declaration, "$1");
 }
 
 /// The compatibility profile's variables become inputs, outputs and uniforms of those names.
@@ -231,10 +254,9 @@ Adapted adaptFromOpenGl(const Source &source, unsigned leastVersion,
     return adapted;
 
   preamble += fmt::format("#define attribute in\n#define varying {}\n", isFragment ? "in" : "out");
-  for (const auto &[name, today, parameters, arguments, isShadow] : oldSamplings)
-    if (names.contains(name) && (isFragment || !arguments.ends_with("bias")))
-      preamble += fmt::format("{}vec4 {}({}) {{ return vec4({}({}){}); }}\n", rename(name), name,
-                              parameters, today, arguments, isShadow ? ".xxx, 1" : "");
+  preamble += oldSamplingFunctions(names, isFragment);
+  if (source.stage != shader::Stage::Geometry && names.contains("gl_TexCoord"))
+    dropTexCoordDeclarations(adapted.text);
   preamble += FixedFunction(names, source.stage).text;
   if (version.number < 130)
     for (const char *later : {"texture", "flat", "smooth", "noperspective", "sample"})
