@@ -2,6 +2,8 @@
 
 #pragma once
 
+#include "support/Rounding.h"
+
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -14,10 +16,6 @@ inline constexpr std::size_t mebibyte = 1024 * kibibyte;
 /// A multiple of the page size of every host.
 inline constexpr std::size_t granule = 64 * kibibyte;
 inline constexpr std::size_t hugePage = 2 * mebibyte;
-
-constexpr std::size_t roundUp(std::size_t value, std::size_t step) {
-  return (value + step - 1) / step * step;
-}
 
 inline std::byte *alignUp(std::byte *address, std::size_t alignment) {
   const auto number = reinterpret_cast<std::uintptr_t>(address);

@@ -42,7 +42,7 @@ SharedName GpuMemory::share(const void *address) {
 
 SharedBlock GpuVirtualMemory::createShared(std::size_t bytes) {
   gpu.health.claim();
-  SharedFile file = SharedFile::create(cpu::roundUp(bytes, cpu::granule));
+  SharedFile file = SharedFile::create(roundUp(bytes, cpu::granule));
   const SharedName name = file.name(0, bytes);
   const auto owner = std::make_shared<std::pair<std::shared_ptr<std::byte>, SharedFile>>(
       view(file), std::move(file));

@@ -38,7 +38,7 @@ class GpuLazyBuffer final : public LazyBuffer {
 public:
   GpuLazyBuffer(GpuVirtualMemory &owner, GpuMemory &memory, std::size_t size)
       : owner(owner), size(size),
-        range(owner.reserve(cpu::roundUp(size, VirtualMemory::granularity), 0, nullptr)),
+        range(owner.reserve(roundUp(size, VirtualMemory::granularity), 0, nullptr)),
         publication(memory.publish({.base = range.data(), .size = size, .isMapped = true}, {})) {}
 
   ~GpuLazyBuffer() override {

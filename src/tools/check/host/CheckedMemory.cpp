@@ -83,7 +83,7 @@ CheckedMemory::Owned &CheckedMemory::allocatedAt(const void *base) const {
 void CheckedMemory::setCharged(Owned &owned, bool isCharged) {
   if (owned.isCharged == isCharged)
     return;
-  const std::size_t bytes = device::cpu::roundUp(owned.room.size(), unitBytes);
+  const std::size_t bytes = roundUp(owned.room.size(), unitBytes);
   if (isCharged && chargedBytes + bytes > inner.memory().usage().free)
     throw Failure(Status::OutOfMemory);
   chargedBytes = isCharged ? chargedBytes + bytes : chargedBytes - bytes;

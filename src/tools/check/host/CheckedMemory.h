@@ -61,7 +61,7 @@ private:
     /// Whole granules, as a file is mapped over them.
     [[nodiscard]] std::span<std::byte> pages() const {
       std::byte *const start = object->storage.get();
-      return {start, device::cpu::roundUp(room.data() + room.size() - start, device::cpu::granule)};
+      return {start, roundUp(room.data() + room.size() - start, device::cpu::granule)};
     }
   };
 
