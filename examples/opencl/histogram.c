@@ -75,9 +75,9 @@ int main(void) {
   cl_mem input = copyOf(context, bytes, sizeof bytes);
   cl_mem output = copyOf(context, totals, sizeof totals);
   const cl_uint count = Bytes;
-  check(clSetKernelArg(kernel, 0, sizeof input, &input), "passing the bytes");
+  check(clSetKernelArg(kernel, 0, sizeof(cl_mem), &input), "passing the bytes");
   check(clSetKernelArg(kernel, 1, sizeof count, &count), "passing their count");
-  check(clSetKernelArg(kernel, 2, sizeof output, &output), "passing the totals");
+  check(clSetKernelArg(kernel, 2, sizeof(cl_mem), &output), "passing the totals");
   const size_t group = Bins, range = Groups * group;
   check(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &range, &group, 0, NULL, NULL), "launching");
   check(clEnqueueReadBuffer(queue, output, CL_TRUE, 0, sizeof totals, totals, 0, NULL, NULL),
