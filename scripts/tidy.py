@@ -1,5 +1,8 @@
 """Runs clang-tidy on the build's sources, except those unchanged since they last passed.
 
+A source has passed if this machine has a record of that, or if nothing that it reads has changed
+since the commit in tidy-baseline.txt, at which the whole tree passed.
+
 Usage: tidy.py BUILD-FOLDER [FOLDER-OR-FILE...]
 """
 
@@ -24,8 +27,24 @@ def output_of(*command: str | Path) -> str:
 
 
 @functools.cache
+def resolved(file: Path) -> Path:
+    return file.resolve()
+
+
+@functools.cache
 def digest(file: Path) -> str:
     return hashlib.sha256(file.read_bytes().replace(bytes(ROOT), b"")).hexdigest()
+
+
+def changed_since_baseline() -> set[Path] | None:
+    """None if the checkout lacks that commit."""
+    commit = (ROOT / "scripts/tidy-baseline.txt").read_text().strip()
+    try:
+        names = output_of("git", "-C", ROOT, "diff", "-z", "--name-only", "--no-renames", commit)
+    except subprocess.CalledProcessError:
+        return None
+    names += output_of("git", "-C", ROOT, "ls-files", "-z", "--others", "--exclude-standard")
+    return {ROOT / name for name in names.split("\0") if name}
 
 
 def files_read(build: Path) -> dict[Path, list[Path]]:
@@ -45,6 +64,7 @@ def main() -> int:
     wanted = [Path(argument).resolve() for argument in sys.argv[2:]] or [ROOT]
     PASSED.mkdir(parents=True, exist_ok=True)
     reads = files_read(build)
+    changed = changed_since_baseline()
     version = output_of(TIDY, "--version")
     commands = {
         source: entry["command"].replace(str(ROOT), "")
@@ -59,6 +79,10 @@ def main() -> int:
             print(f"{source}: error: build it before linting it")
             return False
         configurations = [file for folder in source.parents for file in folder.glob(".clang-tidy")]
+        if changed is not None and changed.isdisjoint(
+            map(resolved, configurations + reads[source])
+        ):
+            return True
         key = [version, commands[source], *map(digest, configurations + reads[source])]
         stamp = PASSED / hashlib.sha256("\n".join(key).encode()).hexdigest()
         if stamp.exists():
