@@ -18,8 +18,9 @@ std::string visibleWith(const std::string &list) {
       std::printf("%d ", properties.pciBusID);
     }
     std::printf("GPU-");
-    for (int index = 0; index < 4; ++index)
-      std::printf("%02x", static_cast<unsigned char>(properties.uuid.bytes[index]));
+    for (int index = 0; index < 16; ++index)
+      std::printf(index >= 4 && index <= 10 && index % 2 == 0 ? "-%02x" : "%02x",
+                  static_cast<unsigned char>(properties.uuid.bytes[index]));
   });
 }
 
@@ -32,6 +33,7 @@ void theListChoosesAndOrders() {
   CHECK_EQ(buses("1,7,0"), "2 ");
   CHECK_EQ(buses(""), "");
   CHECK_EQ(buses(visibleWith("2").substr(2) + ",1"), "3 2 ");
+  CHECK_EQ(buses(visibleWith("2").substr(2, 12) + ",1"), "3 2 ");
   CHECK_EQ(buses("GPU-"), "");
 }
 

@@ -86,8 +86,7 @@ cudaError_t twin::cudaHostRegister(void *ptr, size_t size, unsigned flags) {
 cudaError_t twin::cudaHostUnregister(void *ptr) {
   return inContext([&](Context &context) {
     require(ptr != nullptr);
-    const auto range = findMemory(ptr);
-    Context &home = range ? *range->home : context;
+    Context &home = homeOf(ptr, context);
     drain(home.device);
     context.requireUsable();
     awaitVisitors(home, everyDevice);

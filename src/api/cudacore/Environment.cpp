@@ -3,6 +3,8 @@
 #include "device/DiscreteDevice.h"
 #include "support/Process.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
@@ -14,14 +16,9 @@ namespace {
 
 /// As nvidia-smi writes it.
 std::string textOf(const std::array<std::uint8_t, 16> &uuid) {
-  std::string text = "GPU";
-  for (std::size_t index = 0; index < uuid.size(); ++index) {
-    constexpr std::string_view digits = "0123456789abcdef";
-    if (index == 0 || (index >= 4 && index <= 10 && index % 2 == 0))
-      text += '-';
-    text += {digits[uuid.at(index) >> 4], digits[uuid.at(index) & 15]};
-  }
-  return text;
+  const std::string digits = fmt::format("{:02x}", fmt::join(uuid, ""));
+  return fmt::format("GPU-{}-{}-{}-{}-{}", digits.substr(0, 8), digits.substr(8, 4),
+                     digits.substr(12, 4), digits.substr(16, 4), digits.substr(20));
 }
 
 /// By its number, or by a beginning of its UUID that no other has.

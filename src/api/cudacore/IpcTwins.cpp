@@ -26,8 +26,7 @@ device::SharedName foreignName(Shared what, const Handle &handle) {
 cudaError_t twin::cudaIpcGetMemHandle(cudaIpcMemHandle_t *handle, void *devPtr) {
   return inContext([&](Context &context) {
     require(handle != nullptr);
-    const auto allocation = findMemory(devPtr);
-    device::Device &home = (allocation ? *allocation->home : context).device;
+    device::Device &home = homeOf(devPtr, context).device;
     *handle =
         __builtin_bit_cast(cudaIpcMemHandle_t, encodeHandle(Shared::Memory, home.share(devPtr)));
   });
@@ -43,8 +42,7 @@ cudaError_t twin::cudaIpcOpenMemHandle(void **devPtr, cudaIpcMemHandle_t handle,
 
 cudaError_t twin::cudaIpcCloseMemHandle(void *devPtr) {
   return inContext([&](Context &context) {
-    const auto mapping = findMemory(devPtr);
-    Context &home = mapping ? *mapping->home : context;
+    Context &home = homeOf(devPtr, context);
     require(home.imports.holds(Shared::Memory, devPtr));
     home.device.finish();
     awaitVisitors(home);

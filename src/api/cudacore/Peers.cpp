@@ -55,6 +55,11 @@ bool isReserved(const void *address) {
       Context::all(), [&](Context *primary) { return primary->device.memory().reserves(address); });
 }
 
+Context &homeOf(const void *address, Context &otherwise) {
+  const std::optional<Located> allocation = findMemory(address);
+  return allocation ? *allocation->home : otherwise;
+}
+
 bool canBePeers(const Context &one, const Context &other) {
   // Peer access came with Fermi. A device's own contexts share all its memory as it is.
   return one.ordinal != other.ordinal && one.device.properties().capabilityMajor >= 2;

@@ -19,6 +19,8 @@ struct Located : device::Allocation {
 /// Memory::find and Memory::reserves, over every device.
 [[nodiscard]] std::optional<Located> findMemory(const void *address);
 [[nodiscard]] bool isReserved(const void *address);
+/// The home of the memory at `address`. If no device knows it, `otherwise`, which will refuse it.
+[[nodiscard]] Context &homeOf(const void *address, Context &otherwise);
 
 [[nodiscard]] bool canBePeers(const Context &one, const Context &other);
 /// It is one way: the kernels of `context` may then use the memory of `peer`.

@@ -256,8 +256,7 @@ cudaError_t cuda::importPool(cudaMemPool_t *pool, void *handle,
 
 cudaError_t twin::cudaMemPoolExportPointer(cudaMemPoolPtrExportData *data, void *ptr) {
   return inContext([&](Context &context) {
-    const auto allocation = findMemory(ptr);
-    Context &home = allocation ? *allocation->home : context;
+    Context &home = homeOf(ptr, context);
     const std::shared_ptr<Pool> pool = home.pools.ownerOf(ptr);
     require(data != nullptr && pool && pool->token);
     *data = __builtin_bit_cast(

@@ -130,6 +130,21 @@ bool isReady(const File &socket, short events) {
   return poll(&one, 1, Patience::napMilliseconds) > 0;
 }
 
+/// Calls `moveSome` each time that the socket is ready, until no byte is left or the other end has
+/// gone.
+bool moveAll(const File &socket, auto bytes, short readiness, const auto &moveSome,
+             const Patience &patience, std::string_view whom) {
+  while (!bytes.empty()) {
+    while (!isReady(socket, readiness))
+      patience.check(whom);
+    const std::optional count = moveSome(socket, bytes);
+    if (!count)
+      return false;
+    bytes = bytes.subspan(*count);
+  }
+  return true;
+}
+
 /// The name is found only on the listener's own machine.
 File connectNearby(const Address &address, const Patience &patience, std::string_view whom) {
   File socket = newSocket(AF_UNIX);
@@ -259,28 +274,15 @@ std::optional<std::size_t> sendSome(const File &socket, std::span<const std::byt
 
 bool receiveAll(const File &socket, std::span<std::byte> bytes, const Patience &patience,
                 std::string_view whom) {
-  while (!bytes.empty()) {
-    while (!isReady(socket, POLLIN))
-      patience.check(whom);
-    const std::optional count = receiveSome(socket, bytes);
-    if (!count)
-      return false;
-    bytes = bytes.subspan(*count);
-  }
-  return true;
+  return moveAll(socket, bytes, POLLIN, receiveSome, patience, whom);
 }
 
 bool sendAll(const File &socket, std::span<const std::byte> bytes, const Patience &patience,
              std::string_view whom) {
-  while (!bytes.empty()) {
-    while (!isReady(socket, POLLOUT))
-      patience.check(whom);
-    const std::optional count = sendSome(socket, bytes);
-    if (!count)
-      return false;
-    bytes = bytes.subspan(*count);
-  }
-  return true;
+  const auto send = [](const File &to, std::span<const std::byte> rest) {
+    return sendSome(to, rest);
+  };
+  return moveAll(socket, bytes, POLLOUT, send, patience, whom);
 }
 
 void awaitDelivery(const File &socket) {
